@@ -1,0 +1,69 @@
+package keyspace
+
+import "context"
+
+// Source is a live server or a dump, read as a stream of records.
+type Source interface {
+	// Stream calls emit, from one goroutine at a time, until every key has been seen, the
+	// context ends or emit fails. A batch is valid only during the call, and may be empty.
+	// A [*PartialError] means that the records emitted are right but some are missing.
+	Stream(ctx context.Context, query Query, emit func(Batch) error) error
+}
+
+// Query says which keys are wanted and how much must be known of each, so that a source
+// does only the work that the output needs.
+type Query struct {
+	// DB limits the stream to one database.
+	DB Maybe[int]
+	// Selector, if set, leaves out the keys that it does not match.
+	Selector *Selector
+	// Sample, if above zero, ends the stream after about that many keys were examined.
+	Sample int64
+	// EveryDetail asks for type, encoding and lengths of every key, not only of large keys
+	// and a sample.
+	EveryDetail bool
+	// EveryIdle asks for the idle time of every key, where the source has it.
+	EveryIdle bool
+}
+
+// Batch is some records, and how far the source had come when it emitted them.
+type Batch struct {
+	Records  []Record
+	Progress Progress
+}
+
+// Progress is how much of a source has been read. The last batch carries the final one.
+type Progress struct {
+	// Examined counts the keys looked at, selected or not.
+	Examined int64
+	// Fraction runs from 0 to 1, and is unknown for a pipe.
+	Fraction Maybe[float64]
+	// Parts tells how far each database of each node has come. Totals are estimated part by
+	// part. A source that leaves it empty is scaled by Fraction.
+	Parts []Part
+	// Complete is set when every key has been seen.
+	Complete bool
+	// MayRepeat is set when the keyspace shrank so much that SCAN may have repeated keys.
+	MayRepeat bool
+	// Modelled is set when sizes are estimates, and not the server's own figures.
+	Modelled bool
+	// Waiting says why the source is not advancing, if it is not.
+	Waiting string
+	// Notes name, once each, what could not be learnt and why.
+	Notes []string
+}
+
+// Part is the progress in one database of one node.
+type Part struct {
+	Node     string
+	DB       int
+	Examined int64
+	// Expected is how many keys the part holds. It equals Examined once the part is done.
+	Expected int64
+}
+
+// PartialError reports a stream that ended without reaching every key.
+type PartialError struct{ Cause error }
+
+func (e *PartialError) Error() string { return "partial result: " + e.Cause.Error() }
+func (e *PartialError) Unwrap() error { return e.Cause }
