@@ -1,0 +1,18 @@
+package sandbox
+
+import "context"
+
+// Load runs command(0) to command(count-1) in pipelines, and stops at the first error.
+func (s *Server) Load(ctx context.Context, count int, command func(n int) []any) error {
+	const perPipeline = 200
+	pipeline := s.Client.Pipeline()
+	for n := range count {
+		pipeline.Do(ctx, command(n)...)
+		if pipeline.Len() == perPipeline || n == count-1 {
+			if _, err := pipeline.Exec(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+)
+
+var cloggedCache = Scenario{
+	Name:   "clogged-cache",
+	Story:  "old reports without a TTL crowd the cache out of a volatile-lru server",
+	config: []string{"maxmemory 32mb", "maxmemory-policy volatile-lru"},
+	stage: func(ctx context.Context, i *Incident) error {
+		return i.Load(ctx, 18000, func(n int) []any {
+			return []any{"set", fmt.Sprintf("legacy:report:%d:%d", 2019+n%5, 100000+n), document(n, 700+n*31%800)}
+		})
+	},
+}
+
+var fragmentation = Scenario{
+	Name:   "fragmentation",
+	Story:  "scattered deletes have left most of the allocator's pages nearly empty",
+	config: []string{"maxmemory 256mb", "maxmemory-policy allkeys-lru"},
+	stage: func(ctx context.Context, i *Incident) error {
+		const carts, keepOneIn = 80000, 8
+		cart := document(0, 830)
+		name := func(n int) string { return fmt.Sprint("cart:", 500000+n) }
+		return errors.Join(
+			i.Load(ctx, carts, func(n int) []any { return []any{"set", name(n), cart, "ex", 86400 + n} }),
+			i.Load(ctx, carts/keepOneIn, func(n int) []any {
+				command := []any{"del"}
+				for next := 1; next < keepOneIn; next++ {
+					command = append(command, name(n*keepOneIn+next))
+				}
+				return command
+			}),
+		)
+	},
+}
+
+var bigKey = Scenario{
+	Name:   "big-key",
+	Story:  "one hash has a field for every visitor there ever was, and a job reads it whole",
+	config: []string{"maxmemory 96mb", "maxmemory-policy volatile-lru"},
+	stage: func(ctx context.Context, i *Incident) error {
+		const name, perCommand = "analytics:visitors", 100
+		i.every(ctx, 10*time.Second, func() error { return i.Client.HKeys(ctx, name).Err() })
+		return i.Load(ctx, 2000, func(n int) []any {
+			command := []any{"hset", name}
+			for field := range perCommand {
+				command = append(command, fmt.Sprint("visitor-", n*perCommand+field), filler[:60])
+			}
+			return command
+		})
+	},
+}
+
+var clientBuffers = Scenario{
+	Name:   "client-buffers",
+	Story:  "an exporter asks for replies and never reads them, and they evict the cache",
+	config: []string{"maxmemory 32mb", "maxmemory-policy volatile-lru"},
+	stage: func(ctx context.Context, i *Incident) error {
+		if err := i.Client.Set(ctx, "catalog:export", document(0, 8000), 0).Err(); err != nil {
+			return err
+		}
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", i.Addr)
+		if err != nil {
+			return err
+		}
+		context.AfterFunc(ctx, func() { _ = conn.Close() })
+		// The kernel takes a few megabytes of the replies; the server has to hold the rest.
+		_, err = io.WriteString(conn, "auth "+string(i.Target().Password)+"\r\nclient setname catalog-exporter\r\n"+
+			strings.Repeat("get catalog:export\r\n", 3000))
+		return err
+	},
+}
+
+var queueBacklog = Scenario{
+	Name:   "queue-backlog",
+	Story:  "the consumer of a delay queue has died, and orders pile up unserved",
+	config: []string{"maxmemory 128mb", "maxmemory-policy noeviction"},
+	stage: func(ctx context.Context, i *Incident) error {
+		const overdue, spacing = 40000, 50 * time.Millisecond
+		began := time.Now()
+		order := func(n int) []any {
+			due := began.Add(time.Duration(n-overdue) * spacing)
+			return []any{"zadd", "redisson_delay_queue_timeout:{orders}", due.UnixMilli(), fmt.Sprint("close-unpaid-order-", n)}
+		}
+		next := overdue
+		i.every(ctx, spacing, func() error {
+			next++
+			return i.Client.Do(ctx, order(next)...).Err()
+		})
+		return errors.Join(i.Load(ctx, overdue, order), i.Load(ctx, 4000, func(n int) []any {
+			posted := began.Add(-time.Duration(n) * time.Minute)
+			return []any{"zadd", fmt.Sprintf("article:%d:comments", n%50), posted.UnixMilli(), fmt.Sprint("comment-", n)}
+		}))
+	},
+}
