@@ -14,6 +14,19 @@ type Name string
 // String returns the name's spelling, which is safe to show and which [ParseName] reverses.
 func (n Name) String() string { return Spell(string(n)) }
 
+// Brief returns the spelling of at most the first 120 bytes, for a line that people read.
+func (n Name) Brief() string {
+	const shown = 120
+	if len(n) <= shown {
+		return n.String()
+	}
+	end := shown
+	for end > shown-utf8.UTFMax && !utf8.RuneStart(n[end]) {
+		end--
+	}
+	return n[:end].String() + "..."
+}
+
 // MarshalText implements [encoding.TextMarshaler].
 func (n Name) MarshalText() ([]byte, error) { return []byte(n.String()), nil }
 

@@ -37,6 +37,9 @@ type Record struct {
 // HasTTL reports whether the key will expire by itself.
 func (r *Record) HasTTL() bool { return r.ExpiresAt != 0 }
 
+// Key returns the record's database and name.
+func (r *Record) Key() Key { return Key{DB: r.DB, Name: r.Name} }
+
 // Key names a key on a server.
 type Key struct {
 	DB   int
