@@ -49,15 +49,27 @@ func (b *batch) addExpiring(part value.Part) {
 }
 
 func (b *batch) checkHash() {
-	marked := b.hash.marker != ""
-	if marked {
-		b.send(equals[int64](1), "hdel", b.key, b.hash.marker)
+	builder, marker := b.Builder, b.hash.marker
+	if marker == "" {
+		b.send(func(reply any) bool {
+			if builder.length == 0 {
+				builder.fail(ErrExpired)
+			}
+			return builder.isLength(reply)
+		}, "hlen", b.key)
+		return
 	}
-	builder := b.Builder
+	// The length goes first: after the marker, an evicted hash would pass for an expired one.
+	var onlyMarker bool
 	b.send(func(reply any) bool {
-		if reply == any(int64(0)) && (marked || builder.length == 0) {
+		onlyMarker = reply == any(int64(1))
+		return true
+	}, "hlen", b.key)
+	b.send(func(reply any) bool {
+		whole := reply == any(int64(1))
+		if whole && onlyMarker {
 			builder.fail(ErrExpired)
 		}
-		return marked || builder.isLength(reply)
-	}, "hlen", b.key)
+		return whole
+	}, "hdel", b.key, marker)
 }
