@@ -1,0 +1,59 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by a release build, with -ldflags "-X main.version=...".
+var version string
+
+// additions hold what each command's file adds to the root command.
+var additions []func(*app, *cobra.Command)
+
+// register adds a subcommand. Call it from init.
+func register(newCommand func(*app) *cobra.Command) {
+	registerRoot(func(a *app, root *cobra.Command) { root.AddCommand(newCommand(a)) })
+}
+
+// registerRoot lets a file give the root command its action and its own flags. Call it from init.
+func registerRoot(addition func(a *app, root *cobra.Command)) {
+	additions = append(additions, addition)
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "rdtop [TARGET]",
+		Short: "Find what fills a Redis or Valkey server, and clean it up safely",
+		Long: `Find what fills a Redis or Valkey server, and clean it up safely.
+
+TARGET is a redis://, rediss://, valkey:// or valkeys:// URL, host:port, a unix
+socket, a name from targets.toml, or a dump file (- for standard input).
+The default is 127.0.0.1:6379.`,
+		Args:          cobra.MaximumNArgs(1),
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	// Declared here so that cobra leaves -h to mean the host, as in redis-cli.
+	root.PersistentFlags().Bool("help", false, "show this help")
+	a.connection.register(root.PersistentFlags())
+	for _, add := range additions {
+		add(a, root)
+	}
+	return root
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}
