@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -10,19 +11,51 @@ import (
 // Capabilities says which optional reading commands a node knows and permits. Each is tried
 // once, so that a denied command does not fill the server's ACL log.
 type Capabilities struct {
-	Memory, Object, Config, NoTouch bool
+	Memory, Object, Config, NoTouch, ExpireTime bool
+	// SomeKeysOnly is set if the user's ACL has key patterns.
+	SomeKeysOnly bool
+
+	naming, replicaReads bool
 }
 
+// probe runs on the node's only connection, and so also sets that one up.
 func (n *Node) probe(ctx context.Context) error {
 	const key = "rdtop:probe"
-	memory := redis.NewCmd(ctx, "memory", "usage", key)
-	object := redis.NewCmd(ctx, "object", "encoding", key)
+	memory := redis.NewIntCmd(ctx, "memory", "usage", key)
+	object := redis.NewStringCmd(ctx, "object", "encoding", key)
+	expireTime := redis.NewIntCmd(ctx, "pexpiretime", key)
+	ttl := redis.NewIntCmd(ctx, "pttl", key)
 	config := redis.NewCmd(ctx, "config", "get", "dir")
-	noTouch := redis.NewCmd(ctx, "client", "no-touch", "on")
-	if err := n.DB(0).Exec(ctx, memory, object, config, noTouch); err != nil {
+	noTouch := redis.NewStatusCmd(ctx, "client", "no-touch", "on")
+	naming := redis.NewStatusCmd(ctx, "client", "setname", ClientName)
+	cmds := []redis.Cmder{ttl, memory, object, expireTime, config, noTouch, naming}
+	replicaReads, clusterReplica := redis.NewStatusCmd(ctx, "readonly"), n.Clustered() && n.Last().Info.IsReplica()
+	if clusterReplica {
+		cmds = append(cmds, replicaReads)
+	}
+	err := n.DB(0).Exec(ctx, cmds...)
+	if StateOf(err) == HungUp {
+		// A proxy hangs up on what it does not know. It may still serve the rest.
+		return nil
+	} else if err != nil {
 		return err
 	}
-	works := func(cmd redis.Cmder) bool { return cmd.Err() == nil || errors.Is(cmd.Err(), redis.Nil) }
-	n.Can = Capabilities{Memory: works(memory), Object: works(object), Config: works(config), NoTouch: works(noTouch)}
+	for _, cmd := range cmds {
+		if StateOf(cmd.Err()) == Busy {
+			return fmt.Errorf("%s: %w", n.Addr, cmd.Err())
+		}
+	}
+	n.Can = Capabilities{
+		Memory: permitted(memory), Object: permitted(object), ExpireTime: permitted(expireTime), Config: permitted(config),
+		SomeKeysOnly: IsKeyDenied(ttl.Err()),
+		NoTouch:      noTouch.Err() == nil, naming: naming.Err() == nil, replicaReads: clusterReplica && replicaReads.Err() == nil,
+	}
 	return nil
+}
+
+// permitted reports whether a command got past the check of its name, which the server makes
+// before it looks at the key, the slot or its own state.
+func permitted(cmd redis.Cmder) bool {
+	err := cmd.Err()
+	return err == nil || errors.Is(err, redis.Nil) || IsKeyDenied(err) || IsRedirect(err) || StateOf(err) != Healthy
 }

@@ -27,7 +27,8 @@ var reads = map[string]readCommand{
 	"watch": {}, "unwatch": {}, "command": {},
 	"memory usage": {}, "memory stats": {}, "config get": {}, "slowlog get": {}, "acl whoami": {},
 	"client list": {}, "client no-touch": {}, "client setname": {},
-	"cluster slots": {}, "cluster nodes": {}, "cluster myid": {},
+	"cluster slots": {}, "cluster nodes": {}, "cluster myid": {}, "cluster countkeysinslot": {},
+	"acl getuser": {}, "sentinel get-master-addr-by-name": {},
 
 	"type": lookup, "pttl": lookup, "pexpiretime": lookup, "object": lookup, "dump": lookup,
 	"get": lookup, "getrange": lookup, "hscan": lookup, "sscan": lookup, "zscan": lookup,

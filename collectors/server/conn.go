@@ -1,9 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -35,20 +36,18 @@ func (s Site) Exec(ctx context.Context, cmds ...redis.Cmder) error {
 	return conn.Exec(ctx, cmds...)
 }
 
-// Work implements [Executor] on any free connection.
-func (s Site) Work(ctx context.Context, cmds ...redis.Cmder) error {
-	return s.Node.inSpareTime(ctx, func() error { return s.Exec(ctx, cmds...) })
-}
-
 // Conn is one connection, held until Release. It never reconnects, so that a selected
 // database and a WATCH hold for as long as its commands succeed.
 type Conn struct {
 	site   Site
-	conn   *redis.Conn
+	link   *link
 	broken bool
+	// took is how long the last pipeline was under way.
+	took time.Duration
 }
 
-// Hold reserves a connection to the site.
+// Hold reserves a connection to the site. A server at maxclients may grant only one, so
+// while holding it, ask nothing else of the same node.
 func (s Site) Hold(ctx context.Context) (*Conn, error) {
 	conn, err := s.Node.hold(ctx)
 	if err != nil {
@@ -57,8 +56,7 @@ func (s Site) Hold(ctx context.Context) (*Conn, error) {
 	// SELECT goes alone: were it refused in a pipeline, the rest would run in the wrong database.
 	if conn.site.DB != s.DB {
 		choose := redis.NewStatusCmd(ctx, "select", s.DB)
-		conn.site.Asking = false
-		if err := errors.Join(conn.Exec(ctx, choose), choose.Err()); err != nil {
+		if err := cmp.Or(conn.sendShared(ctx, []redis.Cmder{choose}), choose.Err()); err != nil {
 			conn.Release()
 			return nil, fmt.Errorf("selecting db %d: %w", s.DB, err)
 		}
@@ -67,58 +65,32 @@ func (s Site) Hold(ctx context.Context) (*Conn, error) {
 	return conn, nil
 }
 
-func (n *Node) hold(ctx context.Context) (*Conn, error) {
-	select {
-	case n.slots <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	select {
-	case conn := <-n.idle:
-		return conn, nil
-	default:
-	}
-	conn := &Conn{site: n.DB(0), conn: n.client.EphemeralConn()}
-	if n.Can.NoTouch {
-		if err := conn.Exec(ctx, redis.NewStatusCmd(ctx, "client", "no-touch", "on")); err != nil {
-			conn.Release()
-			return nil, err
-		}
-	}
-	return conn, nil
-}
-
-// Release gives the connection back. It must not be watching any key.
-func (c *Conn) Release() {
-	node := c.site.Node
-	if c.broken {
-		_ = c.conn.Close()
-	} else {
-		node.idle <- c
-	}
-	<-node.slots
-}
-
-// Work implements [Executor].
-func (c *Conn) Work(ctx context.Context, cmds ...redis.Cmder) error {
-	return c.site.Node.inSpareTime(ctx, func() error { return c.Exec(ctx, cmds...) })
-}
-
 // Exec implements [Executor].
 func (c *Conn) Exec(ctx context.Context, cmds ...redis.Cmder) error {
-	node := c.site.Node
-	if node.target.ReadOnly {
+	if node := c.site.Node; node.target.ReadOnly || node.replaced.Load() {
 		for _, cmd := range cmds {
-			if !onlyReads(cmd) {
+			switch {
+			case onlyReads(cmd):
+			case node.target.ReadOnly:
 				return fmt.Errorf("%s: %w", cmd.FullName(), ErrReadOnly)
+			default:
+				return fmt.Errorf("%s: %w", node.Addr, ErrFailedOver)
 			}
 		}
 	}
 	if c.site.Asking {
 		cmds = withAsking(ctx, cmds)
 	}
-	node.inFlight.RLock()
-	defer node.inFlight.RUnlock()
+	return c.sendShared(ctx, cmds)
+}
+
+// sendShared sends a pipeline beside those of other connections, but never beside INFO.
+func (c *Conn) sendShared(ctx context.Context, cmds []redis.Cmder) error {
+	inFlight := c.site.Node.inFlight
+	if err := inFlight.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer inFlight.Release(1)
 	return c.send(ctx, cmds)
 }
 
@@ -126,18 +98,22 @@ func (c *Conn) send(ctx context.Context, cmds []redis.Cmder) error {
 	if len(cmds) == 0 {
 		return nil
 	}
-	pipeline := c.conn.Pipeline()
-	_ = pipeline.BatchProcess(ctx, cmds...)
-	_, err := pipeline.Exec(ctx)
-	if last := cmds[len(cmds)-1].Err(); last != nil && !IsReply(last) {
-		err = last
-	}
-	if err != nil && (!IsReply(err) || redis.IsAuthError(err)) {
+	node, began := c.site.Node, time.Now()
+	err := c.link.exchange(ctx, cmds)
+	c.took = time.Since(began)
+	if err != nil {
 		c.broken = true
-		c.site.Node.usage.add(Usage{Lost: 1})
-		return &LinkError{Addr: c.site.Node.Addr, Cause: err}
+		if StateOf(err) != Full {
+			node.usage.add(Usage{Lost: 1})
+		}
+		return &LinkError{Addr: node.Addr, Cause: err}
 	}
-	c.site.Node.usage.add(usageOf(cmds))
+	// go-redis gives up a connection on these replies, in case the name now means another server.
+	if first := cmds[0].Err(); first != nil {
+		to, _ := redis.IsMovedError(first)
+		c.broken = c.broken || redis.IsReadOnlyError(first) || to == node.Addr
+	}
+	node.usage.add(usageOf(cmds))
 	return nil
 }
 

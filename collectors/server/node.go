@@ -2,24 +2,11 @@ package server
 
 import (
 	"context"
-	"sync"
+	"fmt"
 	"sync/atomic"
-	"time"
 
-	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
-	"github.com/redis/go-redis/v9/maintnotifications"
+	"golang.org/x/sync/semaphore"
 )
-
-const (
-	// maxConns is small because a server in trouble is often short of connections and memory.
-	maxConns    = 5
-	dialTimeout = 5 * time.Second
-	ioTimeout   = 10 * time.Second
-)
-
-// go-redis logs to standard error, which would corrupt the screen.
-func init() { logging.Disable() }
 
 // Node is one server process. It is safe for concurrent use.
 type Node struct {
@@ -27,42 +14,63 @@ type Node struct {
 	// Can is what the node permits. It does not change after connecting.
 	Can Capabilities
 
-	target Target
-	client *redis.Client
-	slots  chan struct{}
-	idle   chan *Conn
+	target   Target
+	pool     pool
+	governor governor
+	// replaced is set while Sentinel names another node as the primary.
+	replaced atomic.Bool
+	// someSlot is a slot that the node served when it was last a primary.
+	someSlot atomic.Int32
 
-	// inFlight is held for reading by each pipeline and for writing by INFO.
-	inFlight sync.RWMutex
-	usage    meter
-	reading  sync.Mutex
-	last     atomic.Pointer[Reading]
+	// inFlight is shared by pipelines, and held whole by INFO.
+	inFlight  *semaphore.Weighted
+	usage     meter
+	last      atomic.Pointer[Reading]
+	roundTrip atomic.Int64
+}
+
+func newNode(target Target, addr string) *Node {
+	return &Node{
+		Addr: addr, target: target, inFlight: semaphore.NewWeighted(maxConns),
+		pool:     pool{slots: make(chan struct{}, maxConns)},
+		governor: governor{assessing: semaphore.NewWeighted(1), queue: newLanes(), running: newLanes()},
+	}
 }
 
 func dialNode(ctx context.Context, target Target, addr string) (*Node, error) {
-	node := &Node{Addr: addr, target: target, slots: make(chan struct{}, maxConns), idle: make(chan *Conn, maxConns)}
-	node.client = redis.NewClient(&redis.Options{
-		Network: target.Network, Addr: addr, Username: target.User, Password: string(target.Password),
-		// A lost reply must never lead to a replayed write.
-		MaxRetries: -1, DialerRetries: 1,
-		// Anything more in the handshake raises the server's error counters.
-		Protocol: 2, DisableIdentity: true,
-		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
-		DialTimeout:              dialTimeout, ReadTimeout: ioTimeout, WriteTimeout: ioTimeout, ContextTimeoutEnabled: true,
-		PoolSize: maxConns,
-	})
-	if _, err := node.Read(ctx, 0); err != nil {
-		node.close()
-		return nil, err
-	}
-	if err := node.probe(ctx); err != nil {
-		node.close()
+	node := newNode(target, addr)
+	if err := node.greet(ctx); err != nil {
+		node.pool.close()
 		return nil, err
 	}
 	return node, nil
 }
 
+func (n *Node) greet(ctx context.Context) error {
+	reading, err := n.Read(ctx, 0)
+	switch {
+	case StateOf(err) == HungUp && n.target.TLS.Enabled:
+		return fmt.Errorf("%w on INFO: if it is a proxy, use a backend node or a dump", err)
+	case StateOf(err) == HungUp:
+		return fmt.Errorf("%w on INFO: it may need --tls; if it is a proxy, use a backend node or a dump", err)
+	case replyStarts(err, "NOPERM"):
+		return fmt.Errorf("%s: this user may not run INFO: add +info to its ACL", n.Addr)
+	case IsDenied(err):
+		return fmt.Errorf("%s does not know INFO: if it is a proxy, use a backend node or a dump", n.Addr)
+	case err != nil:
+		return err
+	case reading.Info["redis_mode"] == "sentinel" || reading.Info["server_mode"] == "sentinel":
+		return fmt.Errorf("%s is a Sentinel: use --sentinel %[1]s --master NAME", n.Addr)
+	}
+	return n.probe(ctx)
+}
+
 // DB returns the place where commands for one database of this node go.
 func (n *Node) DB(db int) Site { return Site{Node: n, DB: db} }
 
-func (n *Node) close() { _ = n.client.Close() }
+// MayAskLengths reports whether lengths can be read in bulk: it leaves idle times as they
+// are, or the user has accepted that it does not.
+func (n *Node) MayAskLengths() bool { return n.Can.NoTouch || n.target.MayTouch }
+
+// Clustered reports whether the node is part of a cluster.
+func (n *Node) Clustered() bool { return n.Last().Info["cluster_enabled"] == "1" }

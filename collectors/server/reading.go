@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -18,12 +19,7 @@ type Reading struct {
 
 // Read returns an INFO reading that is at most maxAge old, asking the server if need be.
 func (n *Node) Read(ctx context.Context, maxAge time.Duration) (*Reading, error) {
-	if last := n.last.Load(); last != nil && time.Since(last.Asked) < maxAge {
-		return last, nil
-	}
-	n.reading.Lock()
-	defer n.reading.Unlock()
-	if last := n.last.Load(); last != nil && time.Since(last.Asked) < maxAge {
+	if last := n.Last(); last.youngerThan(maxAge) {
 		return last, nil
 	}
 	conn, err := n.hold(ctx)
@@ -31,21 +27,44 @@ func (n *Node) Read(ctx context.Context, maxAge time.Duration) (*Reading, error)
 		return nil, err
 	}
 	defer conn.Release()
+	return conn.read(ctx, maxAge)
+}
 
-	n.inFlight.Lock()
-	defer n.inFlight.Unlock()
-	reading := &Reading{Asked: time.Now(), Own: n.usage.total()}
+func (c *Conn) read(ctx context.Context, maxAge time.Duration) (*Reading, error) {
+	node := c.site.Node
+	if err := node.inFlight.Acquire(ctx, maxConns); err != nil {
+		return nil, err
+	}
+	defer node.inFlight.Release(maxConns)
+	if last := node.Last(); last.youngerThan(maxAge) {
+		return last, nil
+	}
+	return c.readAlone(ctx)
+}
+
+// readAlone asks for INFO. The caller keeps every other pipeline out.
+func (c *Conn) readAlone(ctx context.Context) (*Reading, error) {
+	node := c.site.Node
+	reading := &Reading{Asked: time.Now(), Own: node.usage.total()}
 	info := redis.NewStringCmd(ctx, "info")
-	if err := conn.send(ctx, []redis.Cmder{info}); err != nil {
+	if err := c.send(ctx, []redis.Cmder{info}); err != nil {
 		return nil, err
 	}
 	if err := info.Err(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: INFO: %w", node.Addr, err)
 	}
-	reading.Info, reading.Answered = ParseInfo(info.Val()), time.Now()
-	n.last.Store(reading)
+	reading.Answered, reading.Info = time.Now(), ParseInfo(info.Val())
+	if best := node.RoundTrip(); best == 0 || c.took < best {
+		node.roundTrip.Store(int64(c.took))
+	}
+	node.last.Store(reading)
 	return reading, nil
 }
+
+func (r *Reading) youngerThan(age time.Duration) bool { return r != nil && time.Since(r.Asked) < age }
+
+// RoundTrip returns the shortest time in which the node has answered.
+func (n *Node) RoundTrip() time.Duration { return time.Duration(n.roundTrip.Load()) }
 
 // Last returns the latest reading without asking the server. A connected node always has one.
 func (n *Node) Last() *Reading { return n.last.Load() }

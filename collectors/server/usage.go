@@ -10,6 +10,8 @@ import (
 // Usage is what rdtop itself has added to a server's counters.
 type Usage struct {
 	Commands, Hits, Misses int64
+	// Errors counts error replies, such as those to the probes, and OutOfMemory the OOM ones among them.
+	Errors, OutOfMemory int64
 	// Lost counts pipelines whose replies never came. A window in which it rose cannot be corrected.
 	Lost int64
 }
@@ -41,6 +43,8 @@ func (u *Usage) add(other Usage) {
 	u.Commands += other.Commands
 	u.Hits += other.Hits
 	u.Misses += other.Misses
+	u.Errors += other.Errors
+	u.OutOfMemory += other.OutOfMemory
 	u.Lost += other.Lost
 }
 
@@ -48,31 +52,55 @@ func (u *Usage) add(other Usage) {
 func usageOf(cmds []redis.Cmder) Usage {
 	usage := Usage{Commands: int64(len(cmds))}
 	for _, cmd := range cmds {
+		err := cmd.Err()
+		if err != nil && !errors.Is(err, redis.Nil) {
+			usage.Errors++
+			if replyStarts(err, "OOM") {
+				usage.OutOfMemory++
+			}
+			if rejected(err) {
+				usage.Commands--
+				continue
+			}
+		}
 		if script, ok := cmd.(Script); ok {
 			usage.add(script.Usage())
 			continue
 		}
-		switch {
-		case !reads[commandName(cmd)].looksUp:
-		case missed(cmd):
+		switch command := reads[commandName(cmd)]; {
+		case !command.looksUp:
+		case missed(cmd, command):
 			usage.Misses++
-		case cmd.Err() == nil || redis.HasErrorPrefix(cmd.Err(), "WRONGTYPE"):
+		case err == nil || replyStarts(err, "WRONGTYPE", "NOGROUP") || replyHolds(err, "maxmemory policy"):
 			usage.Hits++
 		}
 	}
 	return usage
 }
 
-// missed reports whether a lookup's reply says that the key was not there.
-func missed(cmd redis.Cmder) bool {
+// rejected reports whether the server turned a command away before running or counting it.
+func rejected(err error) bool {
+	return replyStarts(err, "NOPERM", "ERR unknown command", "ERR unknown subcommand", "MOVED", "ASK", "TRYAGAIN",
+		"CLUSTERDOWN", "CROSSSLOT", "LOADING", "BUSY ", "OOM", "MISCONF", "READONLY", "MASTERDOWN", "NOREPLICAS")
+}
+
+// missed reports whether a lookup's reply says that the key was not there. Where a key that
+// exists can give the same reply, as with STRLEN's 0, it is taken to exist: rdtop sends such
+// commands only to keys that it has just seen.
+func missed(cmd redis.Cmder, command readCommand) bool {
 	if err := cmd.Err(); err != nil {
-		return errors.Is(err, redis.Nil)
+		return errors.Is(err, redis.Nil) || replyStarts(err, "ERR no such key")
 	}
+	var reply any
 	switch cmd := cmd.(type) {
 	case *redis.IntCmd:
-		return cmd.Val() == -2 || cmd.Val() == 0 && reads[commandName(cmd)].zeroIsMiss
+		return cmd.Val() == -2 || cmd.Val() == 0 && command.zeroIsMiss
 	case *redis.StatusCmd:
-		return cmd.Val() == "none"
+		reply = cmd.Val()
+	case *redis.StringCmd:
+		reply = cmd.Val()
+	case *redis.Cmd:
+		reply = cmd.Val()
 	}
-	return false
+	return reply == int64(-2) || reply == int64(0) && command.zeroIsMiss || reply == "none" && commandName(cmd) == "type"
 }
