@@ -1,6 +1,9 @@
 package keyspace
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Source is a live server or a dump, read as a stream of records.
 type Source interface {
@@ -51,6 +54,15 @@ type Progress struct {
 	Waiting string
 	// Notes name, once each, what could not be learnt and why.
 	Notes []string
+}
+
+// Remaining estimates the time still needed, from the time that it took to come this far.
+func (p Progress) Remaining(elapsed time.Duration) Maybe[time.Duration] {
+	const enough = 1e-4
+	if p.Fraction.Value < enough {
+		return Maybe[time.Duration]{}
+	}
+	return Some(time.Duration(float64(elapsed) * max(0, 1/p.Fraction.Value-1)))
 }
 
 // Part is the progress in one database of one node.

@@ -1,0 +1,94 @@
+// Package survey runs a source of keys into a tree, and offers snapshots while it does.
+package survey
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/rdtop/rdtop/collectors/keyspace"
+)
+
+// Options say what to survey.
+type Options struct {
+	Query keyspace.Query
+	// Top is how many of the biggest keys to rank, up to [keyspace.MaxTop].
+	Top int
+	// Earlier, if set, is what the rows of each level are compared with.
+	Earlier *keyspace.Summary
+}
+
+// Survey reads a source once. It is safe for concurrent use.
+type Survey struct {
+	source  keyspace.Source
+	options Options
+
+	mu       sync.Mutex
+	tree     *keyspace.Tree
+	progress keyspace.Progress
+	started  time.Time
+	// latest is nil when records have arrived since it was taken.
+	latest *Snapshot
+}
+
+// Snapshot is a survey at one moment. It never changes.
+type Snapshot struct {
+	*keyspace.Summary
+	Started time.Time
+	Elapsed time.Duration
+	// Done is set once the survey has ended, and Err if it ended early. What was read is kept.
+	Done bool
+	Err  error
+}
+
+// New returns a survey that has not started.
+func New(source keyspace.Source, options Options) *Survey {
+	return &Survey{source: source, options: options, tree: keyspace.NewTree(options.Top), started: time.Now()}
+}
+
+// Run reads the source until it ends, fails or the context ends. Call it once.
+func (s *Survey) Run(ctx context.Context) error {
+	err := s.source.Stream(ctx, s.options.Query, s.add)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.progress.Complete = s.progress.Complete && err == nil
+	s.latest = s.snapshot()
+	s.latest.Done, s.latest.Err, s.tree = true, err, nil
+	return err
+}
+
+func (s *Survey) add(batch keyspace.Batch) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range batch.Records {
+		s.tree.Add(&batch.Records[i])
+	}
+	// The batch's slices are the source's to reuse.
+	parts, notes := s.progress.Parts[:0], s.progress.Notes[:0]
+	s.progress, s.latest = batch.Progress, nil
+	s.progress.Parts, s.progress.Notes = append(parts, batch.Progress.Parts...), append(notes, batch.Progress.Notes...)
+	return nil
+}
+
+// Snapshot returns what is known now. It does no I/O, is never nil, and is the same pointer
+// for as long as nothing has changed.
+func (s *Survey) Snapshot() *Snapshot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.latest == nil {
+		s.latest = s.snapshot()
+	}
+	return s.latest
+}
+
+func (s *Survey) snapshot() *Snapshot {
+	return &Snapshot{Summary: s.tree.Summary(s.progress).Since(s.options.Earlier), Started: s.started, Elapsed: time.Since(s.started)}
+}
+
+// Remaining estimates how much longer the survey will take.
+func (s *Snapshot) Remaining() keyspace.Maybe[time.Duration] {
+	if s.Done {
+		return keyspace.Some(time.Duration(0))
+	}
+	return s.Progress.Remaining(s.Elapsed)
+}
