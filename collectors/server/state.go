@@ -23,6 +23,7 @@ const (
 	Busy         State = "BUSY"
 	SaveFailed   State = "MISCONF"
 	PrimaryDown  State = "MASTERDOWN"
+	WritesPaused State = "paused"
 )
 
 var explanations = map[State]string{
@@ -35,6 +36,7 @@ var explanations = map[State]string{
 	Busy:         "the server is BUSY running a script",
 	SaveFailed:   "the last save failed, so the server may refuse writes (MISCONF)",
 	PrimaryDown:  "the replica has lost its primary, and serves no data (MASTERDOWN)",
+	WritesPaused: "the server holds back writes, for CLIENT PAUSE or a failover",
 }
 
 // Explain returns the state as a clause for a message.

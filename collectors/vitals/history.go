@@ -10,7 +10,9 @@ import (
 type Point struct {
 	At time.Time
 	// Used is what counts toward Limit, and Data is the part that keys hold.
-	Used, Limit, Data, Wasted      Figure
+	Used, Limit, Data, Wasted Figure
+	// Keys counts every key, and Expires those with a TTL.
+	Keys, Expires                  int64
 	Fragmentation, HitRate         keyspace.Maybe[float64]
 	Commands                       Rate
 	Evictions, Expiries, OOMErrors Rate
@@ -20,9 +22,10 @@ type Point struct {
 
 func pointOf(at time.Time, s *Sample, rates Rates) Point {
 	m := s.Memory
+	keys, expires := s.Keys()
 	return Point{
 		At: at, Used: Figure{Value: m.Counted(), Known: m.Used.Known}, Data: Figure{Value: m.Data(), Known: m.Used.Known},
-		Limit: m.Limit(), Wasted: m.Wasted, Fragmentation: m.Fragmentation(),
+		Keys: keys, Expires: expires, Limit: m.Limit(), Wasted: m.Wasted, Fragmentation: m.Fragmentation(),
 		HitRate: rates.HitRate(), Uncorrected: rates.Uncorrected, Commands: rates.Commands,
 		Evictions: rates.Evictions, Expiries: rates.Expiries, OOMErrors: rates.OOMErrors,
 	}

@@ -1,7 +1,9 @@
 package vitals
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -87,9 +89,7 @@ func (m *Monitor) followTopology() {
 			nodes[node].accept(NewSample(node.Last()))
 		}
 	}
-	if len(nodes) > 0 {
-		m.nodes = nodes
-	}
+	m.nodes = nodes
 }
 
 func (m *Monitor) ask(ctx context.Context, node *server.Node, w *watched) {
@@ -101,7 +101,7 @@ func (m *Monitor) ask(ctx context.Context, node *server.Node, w *watched) {
 	case err == nil:
 		w.accept(NewSample(reading))
 	case ctx.Err() == nil:
-		w.status.State, w.status.Problem, w.status.Stale = stateAfter(err), keyspace.Spell(err.Error()), true
+		w.status.State, w.status.Problem, w.status.Stale = cmp.Or(server.StateOf(err), server.Unreachable), keyspace.Spell(err.Error()), true
 	}
 }
 
@@ -112,7 +112,7 @@ func (w *watched) accept(sample *Sample) {
 			s.Recent = nil
 		}
 	}
-	s.Sample, s.State, s.Problem, s.Stale = sample, sample.state(), "", false
+	s.Sample, s.State, s.Problem, s.Stale = sample, sample.state, "", false
 	s.Recent = appendBounded(s.Recent, sample, recentLimit)
 }
 
@@ -144,12 +144,12 @@ func (m *Monitor) snapshot() *Snapshot {
 	for _, w := range m.nodes {
 		status := w.status
 		if !status.Stale && !w.asked.IsZero() && time.Since(w.asked) > stalledAfter {
-			status.State, status.Stale = Stalled, true
+			status.State, status.Stale = server.Stalled, true
 		}
 		nodes = append(nodes, status)
 	}
 	slices.SortFunc(nodes, fullestFirst)
 	total := totalOf(nodes)
 	total.Addr, total.History = m.topology.Target.String(), m.history
-	return &Snapshot{Total: total, Nodes: nodes}
+	return &Snapshot{Total: total, Nodes: nodes, Missing: slices.Sorted(maps.Keys(m.topology.Missing()))}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/collectors/vitals"
 	"github.com/rdtop/rdtop/internal/sandbox/testserver"
 )
@@ -28,7 +29,7 @@ func await(t *testing.T, monitor *vitals.Monitor, holds func(*vitals.Status) boo
 	}
 }
 
-func in(state vitals.State) func(*vitals.Status) bool {
+func in(state server.State) func(*vitals.Status) bool {
 	return func(s *vitals.Status) bool { return s.State == state }
 }
 
@@ -39,7 +40,7 @@ func TestRatesAreTheApplicationsOwn(t *testing.T) {
 	testserver.Do(t, s, "set", "here", "1", "ex", 1000)
 	topology := testserver.Connect(t, s.Target())
 	monitor := vitals.NewMonitor(topology)
-	before := await(t, monitor, in(vitals.OK)).Sample
+	before := await(t, monitor, in(server.Healthy)).Sample
 
 	for _, name := range []string{"here", "absent", "absent", "absent"} {
 		s.Client.Get(ctx, name)
@@ -81,14 +82,14 @@ func TestLastValuesStayWhileDisconnected(t *testing.T) {
 	testserver.Do(t, s, "set", "lost-in-the-crash", "1")
 	monitor := vitals.NewMonitor(testserver.Connect(t, s.Target()))
 	s.Kill()
-	total := await(t, monitor, in(vitals.Disconnected))
+	total := await(t, monitor, func(s *vitals.Status) bool { return s.Stale && s.State != server.Healthy })
 	if keys, _ := total.Sample.Keys(); keys != 1 || !total.Stale || total.Problem == "" || total.History[len(total.History)-1].Used.Known {
 		t.Errorf("%+v", total)
 	}
 	if err := s.Restart(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	total = await(t, monitor, in(vitals.OK))
+	total = await(t, monitor, in(server.Healthy))
 	if keys, _ := total.Sample.Keys(); keys != 0 || total.Stale {
 		t.Errorf("after the restart: %+v", total)
 	}
@@ -100,8 +101,8 @@ func TestAStoppedServerIsStalledAndRecovers(t *testing.T) {
 	monitor := vitals.NewMonitor(testserver.Connect(t, s.Target()))
 	for _, step := range []struct {
 		signal syscall.Signal
-		state  vitals.State
-	}{{syscall.SIGSTOP, vitals.Stalled}, {syscall.SIGCONT, vitals.OK}} {
+		state  server.State
+	}{{syscall.SIGSTOP, server.Stalled}, {syscall.SIGCONT, server.Healthy}} {
 		if err := s.Signal(step.signal); err != nil {
 			t.Fatal(err)
 		}
@@ -114,9 +115,9 @@ func TestAnEndlessScriptIsBusy(t *testing.T) {
 	s := testserver.Start(t, "lua-time-limit 10")
 	monitor := vitals.NewMonitor(testserver.Connect(t, s.Target()))
 	go s.Client.Eval(t.Context(), "while true do end", nil)
-	await(t, monitor, in(vitals.Busy))
+	await(t, monitor, in(server.Busy))
 	testserver.Do(t, s, "script", "kill")
-	await(t, monitor, in(vitals.OK))
+	await(t, monitor, in(server.Healthy))
 }
 
 func TestAFullHouseIsNamed(t *testing.T) {
@@ -124,7 +125,7 @@ func TestAFullHouseIsNamed(t *testing.T) {
 	s := testserver.Start(t)
 	monitor := vitals.NewMonitor(testserver.Connect(t, s.Target()))
 	testserver.Do(t, s, "config", "set", "maxclients", "1")
-	await(t, monitor, in(vitals.AtMaxClients))
+	await(t, monitor, in(server.Full))
 }
 
 func TestLoadingIsNamed(t *testing.T) {
@@ -137,9 +138,9 @@ func TestLoadingIsNamed(t *testing.T) {
 	monitor := vitals.NewMonitor(testserver.Connect(t, s.Target()))
 	restarted := make(chan error)
 	go func() { restarted <- s.Restart(t.Context()) }()
-	await(t, monitor, in(vitals.Loading))
+	await(t, monitor, in(server.Loading))
 	if err := <-restarted; err != nil {
 		t.Fatal(err)
 	}
-	await(t, monitor, in(vitals.OK))
+	await(t, monitor, in(server.Healthy))
 }

@@ -87,7 +87,7 @@ func Between(before, after *Sample) Rates {
 			return Rate{}
 		}
 		events := after.counters[c].Value - before.counters[c].Value - own
-		if events < 0 && c != commands {
+		if events < 0 && (c == hits || c == misses) {
 			rates.Uncorrected = true
 		}
 		return keyspace.Some(float64(max(0, events)) / window.Seconds())
@@ -96,6 +96,6 @@ func Between(before, after *Sample) Rates {
 	rates.Hits = net(hits, after.own.Hits-before.own.Hits)
 	rates.Misses = net(misses, after.own.Misses-before.own.Misses)
 	rates.Evictions, rates.Expiries, rates.Rejections = net(evictions, 0), net(expiries, 0), net(rejections, 0)
-	rates.OOMErrors, rates.MisconfErrors = net(oomErrors, 0), net(misconfErrors, 0)
+	rates.OOMErrors, rates.MisconfErrors = net(oomErrors, after.own.OutOfMemory-before.own.OutOfMemory), net(misconfErrors, 0)
 	return rates
 }

@@ -31,7 +31,9 @@ type Sample struct {
 	// Databases lists those that hold keys, in order.
 	Databases           []Database
 	Clients, MaxClients Figure
-	CachedScripts       Figure
+	// PeakClient is the largest output buffer that any client has had in the last seconds.
+	PeakClient    int64
+	CachedScripts Figure
 	// CapsScripts is set on servers that evict old EVAL scripts by themselves.
 	CapsScripts bool
 	Replication Replication
@@ -41,7 +43,7 @@ type Sample struct {
 	Lengths map[keyspace.Type]int64
 
 	runID    string
-	paused   bool
+	state    server.State
 	counters counters
 	own      server.Usage
 }
@@ -56,7 +58,7 @@ type Database struct {
 
 // Persistence is the state of saving to disk.
 type Persistence struct {
-	Loading, Forking, AOF      bool
+	Forking, AOF               bool
 	SaveFailed, AOFWriteFailed bool
 	// CopyOnWrite is how much memory the last fork copied.
 	CopyOnWrite int64
@@ -71,18 +73,25 @@ func NewSample(reading *server.Reading) *Sample {
 		Memory: memoryOf(info), Databases: databasesOf(info), Lengths: lengthsOf(info),
 		Clients: figure(info, "connected_clients"), MaxClients: figure(info, "maxclients"),
 		CachedScripts: figure(info, "number_of_cached_scripts"), CapsScripts: figure(info, "evicted_scripts").Known,
-		Replication: replicationOf(info),
+		PeakClient: figure(info, "client_recent_max_output_buffer").Value, Replication: replicationOf(info),
 		Persistence: Persistence{
-			Loading: info["loading"] == "1", AOF: info["aof_enabled"] == "1",
+			AOF:        info["aof_enabled"] == "1",
 			Forking:    info["rdb_bgsave_in_progress"] == "1" || info["aof_rewrite_in_progress"] == "1" || info["module_fork_in_progress"] == "1",
 			SaveFailed: info["rdb_last_bgsave_status"] == "err", AOFWriteFailed: info["aof_last_write_status"] == "err",
 			CopyOnWrite: max(figure(info, "rdb_last_cow_size").Value, figure(info, "aof_last_cow_size").Value),
 		},
-		runID: info["run_id"], paused: cmp.Or(info["paused_actions"], "none") != "none",
+		runID: info["run_id"], state: info.State(),
 		counters: countersOf(info), own: reading.Own,
 	}
 	if version, found := info["valkey_version"]; found {
 		s.Product, s.Version = "Valkey", keyspace.Spell(version)
+	}
+	switch {
+	case s.state != server.Healthy:
+	case cmp.Or(info["paused_actions"], "none") != "none":
+		s.state = server.WritesPaused
+	case s.MaxClients.Value > 0 && s.Clients.Value >= s.MaxClients.Value:
+		s.state = server.Full
 	}
 	return s
 }

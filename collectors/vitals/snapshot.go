@@ -6,13 +6,15 @@ import (
 	"time"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/collectors/server"
 )
 
 // Status is the vitals of one node, or of all together. Its slices must not be changed.
 type Status struct {
 	// Addr is the node's address, or the target's name for the total.
-	Addr  string
-	State State
+	Addr string
+	// State is empty ([server.Healthy]) while all is well.
+	State server.State
 	// Problem is the error behind the state, spelt, if there is one.
 	Problem string
 	// Stale is set while the server does not answer. Sample and Rates are then the last
@@ -38,11 +40,13 @@ type Snapshot struct {
 	Total Status
 	// Nodes has those in trouble first, then the fullest.
 	Nodes []Status
+	// Missing lists, in order, the cluster's primaries that were never reached. Total leaves them out.
+	Missing []string
 }
 
 func fullestFirst(a, b Status) int {
 	rank := func(s Status) int {
-		if s.State == OK {
+		if s.State == server.Healthy {
 			return 1
 		}
 		return 0
