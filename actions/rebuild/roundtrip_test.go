@@ -174,7 +174,13 @@ func TestRoundTripBetweenEveryPairOfServers(t *testing.T) {
 
 func roundTrip(t *testing.T, source place, destinations []place, of keyspace.Type) {
 	ways := map[string][]value.Chunk{"read": source.read(t, "k", of, 4096)}
-	//DECODE
+	decodedType, decoded, err := value.Decode([]byte(source.Client.Dump(t.Context(), "k").Val()))
+	switch {
+	case err == nil && decodedType == of:
+		ways["decoded"] = decoded
+	case !errors.Is(err, value.ErrUndecodable) || !mayBeUndecodable(ways["read"]):
+		t.Errorf("decoded as %q: %v", decodedType, err)
+	}
 	want := fingerprint(ways["read"])
 	for _, to := range destinations {
 		a, b := source.options, to.options
@@ -199,4 +205,13 @@ func roundTrip(t *testing.T, source place, destinations []place, of keyspace.Typ
 			}
 		}
 	}
+}
+
+// mayBeUndecodable knows the values that hdt3213/rdb gets wrong.
+func mayBeUndecodable(chunks []value.Chunk) bool {
+	return slices.ContainsFunc(chunks, func(chunk value.Chunk) bool {
+		part := chunk.Parts[0]
+		return part.Kind.Type() == keyspace.Stream ||
+			part.Kind == value.ListItems && slices.ContainsFunc(part.Items, func(item string) bool { return len(item) > 8000 })
+	})
 }

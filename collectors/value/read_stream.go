@@ -22,7 +22,9 @@ func (r *reader) readStream() error {
 	out := streamChunker{reader: r}
 	lists := []*idList{{
 		left: r.length,
-		args: func(start streamID, count int64) []any { return []any{"xrange", r.key, start.String(), "+", "count", count} },
+		args: func(start streamID, count int64) []any {
+			return []any{"xrange", r.key, start.String(), "+", "count", count}
+		},
 		part: func(row []any) Part { return Part{StreamEntry, slices.Insert(texts(list(row, 1)), 0, text(row, 0))} },
 	}}
 	var clock *server.Reading
@@ -64,7 +66,9 @@ func (r *reader) readGroup(out *streamChunker, group Part) error {
 func (r *reader) pendingList(group string, count int64, clock *server.Reading) *idList {
 	return &idList{
 		left: count,
-		args: func(start streamID, count int64) []any { return []any{"xpending", r.key, group, start.String(), "+", count} },
+		args: func(start streamID, count int64) []any {
+			return []any{"xpending", r.key, group, start.String(), "+", count}
+		},
 		part: func(row []any) Part {
 			delivered := ""
 			if idle, err := strconv.ParseInt(text(row, 2), 10, 64); err == nil && idle >= 0 {
