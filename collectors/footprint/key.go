@@ -80,6 +80,15 @@ func (m *Model) StringKey(key Key, value Element) (Cost, string) {
 	return m.besideObject(key).Plus(object), Embstr
 }
 
+// Rounding returns how much of a string key's cost is the allocator's rounding of the block
+// that holds the value. It is 0 for a value that lies in the key's own object.
+func (m *Model) Rounding(key Key, length int64) int64 {
+	if _, encoding := m.StringKey(key, Element{Length: length}); encoding != Raw {
+		return 0
+	}
+	return m.sizeClass(textSize(length)) - textSize(length)
+}
+
 // inObject is what a key adds to an object that holds it.
 func inObject(key Key) int64 {
 	size := 1 + textSize(key.NameLength)
@@ -104,7 +113,9 @@ func (m *Model) besideObject(key Key) Cost {
 func (m *Model) IndexShare(key Key) int64 {
 	var share int64
 	switch {
-	case m.buckets, m.keyInObject:
+	case m.buckets:
+		share = 14
+	case m.keyInObject:
 		share = 16
 	default:
 		share = 12 + m.sizeClass(entrySize)

@@ -5,7 +5,11 @@ package footprint
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/rdtop/rdtop/collectors/keyspace"
 )
 
 // Flavour is a family of servers.
@@ -92,5 +96,23 @@ func FromInfo(info map[string]string) *Model {
 	return New(Redis, info["redis_version"])
 }
 
+// Parse returns the model for a server as people name it: 7.4, "redis 7.4.7" or valkey-9.1.
+func Parse(name string) (*Model, error) {
+	parts := serverName.FindStringSubmatch(strings.ToLower(strings.TrimSpace(name)))
+	switch {
+	case parts == nil:
+		return nil, fmt.Errorf("%q is not a server: write it like redis-7.4 or valkey-9.1", name)
+	case parts[1] == "valkey":
+		return New(Valkey, parts[2]), nil
+	default:
+		return New(Redis, parts[2]), nil
+	}
+}
+
+var serverName = regexp.MustCompile(`^(redis|valkey)?[-: ]?v?(\d{1,3}(?:\.\d{1,3}){0,2})$`)
+
+// MarshalText implements [encoding.TextMarshaler].
+func (m *Model) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
 // String names the server that is modelled.
-func (m *Model) String() string { return string(m.flavour) + " " + m.version }
+func (m *Model) String() string { return string(m.flavour) + " " + keyspace.Spell(m.version) }

@@ -36,8 +36,12 @@ func assumedShape(r *keyspace.Record) Shape {
 }
 
 // Used returns what a key really adds to used_memory, given its size as MEMORY USAGE reports
-// it. Type, encoding and length make the answer closer where the record has them.
+// it. Type, encoding and length make the answer closer where the record has them. It cannot
+// see a stream's pending entries, which Redis before 8.4 overstates several times over.
 func (m *Model) Used(r *keyspace.Record) int64 {
+	if r.Used.Known {
+		return r.Used.Value
+	}
 	overhead := m.Overhead(KeyOf(r))
 	value := max(r.Bytes-overhead.Reported, 0)
 	switch {

@@ -134,3 +134,11 @@ func (m *Model) StreamConsumer(nameLength int64, pending *IDTree) Cost {
 	}
 	return cost.Plus(Cost{nameLength, m.text(nameLength).Used + place})
 }
+
+// StreamProducer is a writer whose entries a stream remembers, in order to refuse repeats.
+func (m *Model) StreamProducer(nameLength int64) Cost { return m.measured(64 + nameLength) }
+
+// StreamReceipt is one such entry, under an id of that length that its writer chose.
+func (m *Model) StreamReceipt(idLength int64) Cost {
+	return m.nominal(32 + idLength).Plus(m.hidden(bareEntrySize))
+}

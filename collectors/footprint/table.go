@@ -29,10 +29,17 @@ func (m *Model) table(n int64, bare bool) Cost {
 	return header.Plus(m.measured(slots * pointerSize)).Plus(entries)
 }
 
-// bucketCount is the expected number of buckets for n entries, those that overflow included.
-// The entries that fall in one bucket follow a Poisson distribution.
+// bucketCount is the expected number of buckets for n entries. A table that grows one entry
+// at a time fills up before it doubles; one that is loaded or filled at once stops at 32/35.
+// Which it was cannot be known, so this lies between the two.
 func bucketCount(n int64) int64 {
-	buckets := powerOfTwo((n + bucketSlots - 1) / bucketSlots)
+	grown, loaded := powerOfTwo((n+bucketSlots-1)/bucketSlots), powerOfTwo((n*5+31)/32)
+	return (withOverflow(grown, n) + withOverflow(loaded, n)) / 2
+}
+
+// withOverflow adds the buckets that are chained to full ones. The number of entries that
+// fall in one bucket follows a Poisson distribution.
+func withOverflow(buckets, n int64) int64 {
 	if buckets == 1 {
 		return 1
 	}

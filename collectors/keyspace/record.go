@@ -13,6 +13,8 @@ type Record struct {
 	Node string
 	// Bytes is the key's size as MEMORY USAGE reports it, or an estimate of that.
 	Bytes int64
+	// Used estimates what the key really adds to used_memory. Only a dump knows it.
+	Used Maybe[int64]
 	// ExpiresAt is in Unix milliseconds on the server's clock, and 0 for a key without a TTL.
 	ExpiresAt int64
 	// TTL is in milliseconds, and means nothing when ExpiresAt is 0. In a dump it is counted

@@ -11,6 +11,11 @@ const maxModuleTypes = 64
 func (s *skimmer) measureModule(r *keyspace.Record) footprint.Cost {
 	r.Type = s.moduleType(s.number())
 	r.Elements.Known, r.Largest.Known = false, false
+	if r.Type == "vectorset" {
+		// Its data starts with two unsigned items: the dimension and the number of vectors.
+		s.skipNumbers(3)
+		r.Elements = keyspace.Some(s.length())
+	}
 	return s.model.Opaque(s.skipModuleData())
 }
 

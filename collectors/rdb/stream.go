@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/internal/units"
 )
 
 const (
@@ -65,6 +66,7 @@ type batcher struct {
 	query             keyspace.Query
 	parts             []keyspace.Part
 	examined, expired int64
+	fraction          float64
 	ended             bool
 }
 
@@ -120,7 +122,8 @@ func (b *batcher) progress(atEnd bool) keyspace.Progress {
 		progress.Complete, progress.Fraction = b.ok(), keyspace.Some(1.0)
 	case b.size.Known:
 		compression := float64(b.stored) / float64(b.offset+int64(len(b.data)))
-		progress.Fraction = keyspace.Some(min(compression*float64(b.position())/float64(b.size.Value), 1))
+		b.fraction = max(b.fraction, min(compression*float64(b.position())/float64(b.size.Value), 1))
+		progress.Fraction = keyspace.Some(b.fraction)
 		fallthrough
 	default:
 		progress.Parts = slices.Clone(b.parts)
@@ -131,7 +134,7 @@ func (b *batcher) progress(atEnd bool) keyspace.Progress {
 
 func (b *batcher) notes() (notes []string) {
 	if b.expired > 0 && b.ended {
-		notes = append(notes, fmt.Sprintf("%d of these keys had already expired when the dump was made", b.expired))
+		notes = append(notes, "keys that had already expired when the dump was made are counted: "+units.Count(b.expired))
 	}
 	if b.header.Created.IsZero() {
 		notes = append(notes, "the dump does not say when it was made, so TTLs are counted from the file's time")

@@ -31,7 +31,7 @@ func (s *skimmer) measureStream(kind byte, r *keyspace.Record) footprint.Cost {
 	}
 	cost = cost.Plus(nodes.Cost()).Plus(s.measureGroups(kind))
 	if kind >= kindStream4 {
-		s.skipProducers()
+		cost = cost.Plus(s.measureProducers())
 	}
 	return cost
 }
@@ -73,17 +73,18 @@ func (s *skimmer) measureConsumer(kind byte) footprint.Cost {
 	return s.model.StreamConsumer(nameLength, &pending)
 }
 
-// skipProducers passes over what a stream remembers in order to refuse repeated entries.
-func (s *skimmer) skipProducers() {
-	s.skipNumbers(2)
+// measureProducers reads what a stream remembers in order to refuse repeated entries.
+func (s *skimmer) measureProducers() (cost footprint.Cost) {
+	s.skipNumbers(2) // how long and how many it remembers
 	s.repeat(func() {
-		s.skipText()
+		cost = cost.Plus(s.model.StreamProducer(s.skipText()))
 		s.repeat(func() {
-			s.skipText()
-			s.skipNumbers(2)
+			cost = cost.Plus(s.model.StreamReceipt(s.skipText()))
+			s.skipNumbers(2) // the entry's id
 		})
 	})
-	s.skipNumbers(2)
+	s.skipNumbers(2) // counts of entries added and refused
+	return cost
 }
 
 // overstates reports whether an item of a stream's node is one of the three counts at its

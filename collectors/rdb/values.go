@@ -120,7 +120,8 @@ func (s *skimmer) measure(kind byte, r *keyspace.Record) {
 	default:
 		cost = s.measureMembers(kind, r)
 	}
-	r.Bytes = s.model.Overhead(footprint.KeyOf(r)).Plus(cost).Reported
+	cost = cost.Plus(s.model.Overhead(footprint.KeyOf(r)))
+	r.Bytes, r.Used = cost.Reported, keyspace.Some(cost.Used)
 }
 
 func (s *skimmer) measureString(r *keyspace.Record) {
@@ -132,5 +133,6 @@ func (s *skimmer) measureString(r *keyspace.Record) {
 		s.skip(t.stored)
 	}
 	cost, encoding := s.model.StringKey(footprint.KeyOf(r), value)
-	r.Bytes, r.Encoding, r.Elements.Value, r.Largest.Value = cost.Reported, encoding, t.length, t.length
+	r.Bytes, r.Used = cost.Reported, keyspace.Some(cost.Used)
+	r.Encoding, r.Elements.Value, r.Largest.Value = encoding, t.length, t.length
 }
