@@ -103,7 +103,7 @@ func TestMemoryIsFlatOnLiesAndGiants(t *testing.T) {
 		got := read(t, dump, keyspace.Query{EveryDetail: true})
 		_, _ = dump.Inspect(t.Context(), keyspace.Key{Name: "k"})
 		runtime.ReadMemStats(&after)
-		damage(t, got)
+		_ = damage(t, got)
 		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 12<<20 {
 			t.Errorf("%s: allocated %d bytes", name, allocated)
 		}
