@@ -24,7 +24,7 @@ func ParseGroup(spelt string) (Group, error) {
 		text, _, more := strings.Cut(rest, "<")
 		literal := ParseName(text)
 		if err := checkLiteral(literal); err != nil {
-			return Group{}, fmt.Errorf("group %q: %w", spelt, err)
+			return Group{}, err
 		}
 		shape, rest = append(shape, literal...), rest[len(text):]
 		if !more {
@@ -32,13 +32,13 @@ func ParseGroup(spelt string) (Group, error) {
 		}
 		class := slices.IndexFunc(placeholders[:], func(p string) bool { return p != "" && strings.HasPrefix(rest, p) })
 		if class < 0 {
-			return Group{}, fmt.Errorf(`group %q: the placeholders are %s; write a literal < as \x3c`, spelt, strings.Join(placeholders[1:], " "))
+			return Group{}, fmt.Errorf(`the placeholders are %s; write a literal < as \x3c`, strings.Join(placeholders[1:], " "))
 		}
 		shape, rest = append(shape, byte(class)), rest[len(placeholders[class]):]
 	}
 	group := Group{string(shape)}
 	if !group.wildcardsStandAlone() {
-		return Group{}, fmt.Errorf("group %q: <*> stands for one whole segment, and <...> for all the last ones", spelt)
+		return Group{}, errors.New("<*> stands for one whole segment, and <...> for all the last ones")
 	}
 	return group, nil
 }

@@ -10,6 +10,11 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
+const (
+	day  = 24 * time.Hour
+	year = 365 * day
+)
+
 // Bytes writes a size in at most eight characters and a sign: 512 B, 8.8 GiB, 148 MiB.
 func Bytes(size int64) string {
 	return scaled(size, 1024, []string{" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"})
@@ -36,8 +41,7 @@ func scaled(n int64, step float64, suffixes []string) string {
 
 // Duration writes a duration in the largest unit that suits it: 250 ms, 40 s, 4 min, 1.5 h, 3 d.
 func Duration(d time.Duration) string {
-	const day = 24 * time.Hour
-	unit, name := 365*day, "y"
+	unit, name := year, "y"
 	switch length := d.Abs(); {
 	case length == 0:
 		return "0 s"
@@ -49,7 +53,7 @@ func Duration(d time.Duration) string {
 		unit, name = time.Minute, "min"
 	case length < day:
 		unit, name = time.Hour, "h"
-	case length < 365*day:
+	case length < year:
 		unit, name = day, "d"
 	}
 	value := float64(d) / float64(unit)
@@ -57,6 +61,14 @@ func Duration(d time.Duration) string {
 		value = math.Round(value)
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + " " + name
+}
+
+// Millis writes a TTL in milliseconds, which may be longer than a [time.Duration] can hold.
+func Millis(millis int64) string {
+	if years := millis / year.Milliseconds(); years > 100 {
+		return Short(years) + " y"
+	}
+	return Duration(time.Duration(millis) * time.Millisecond)
 }
 
 // Percent writes a share, where 1 is 100%. It never rounds some to none, or most to all.

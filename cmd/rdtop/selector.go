@@ -1,0 +1,137 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/internal/namelist"
+	"github.com/rdtop/rdtop/internal/units"
+)
+
+// selectorFlags choose keys. Each value is checked as it is parsed, so that an unset shell
+// variable is refused and never widens the selection.
+type selectorFlags struct {
+	chosen    keyspace.Selector
+	names     []keyspace.Name
+	nameFiles []string
+}
+
+func (f *selectorFlags) register(flags *pflag.FlagSet) {
+	add := func(name, usage string, set func(string) error) {
+		flags.Func(name, usage, func(text string) error {
+			if text == "" {
+				return errors.New("it is empty")
+			}
+			return set(text)
+		})
+	}
+	s := &f.chosen
+	add("prefix", "names that start with this literal `text`", appendParsed(&s.Prefixes, keyspace.ParseName))
+	add("pattern", "names that match a Redis `glob`", appendParsed(&s.Patterns, keyspace.ParsePattern))
+	add("group", "a `group` as scan prints it, such as 'user:<n>:tags'", f.addGroup)
+	flags.Func("name", "the `key` with exactly this name", appendParsed(&f.names, keyspace.ParseName))
+	add("names-from", "a `file` of names, one to a line or a CSV with a key column; - is standard input",
+		appendParsed(&f.nameFiles, func(path string) string { return path }))
+	add("except", "leave out names that start with this `prefix`", appendParsed(&s.Except, keyspace.ParseName))
+	flags.BoolVar(&s.NoTTL, "no-ttl", false, "only keys without a TTL")
+	add("type", "only keys of this `type`: string, list, set, zset, hash, stream or a module's", setOnce(&s.Type, parseType))
+	add("idle", "only keys unused for this `duration`, such as 7d", setOnce(&s.Idle, aboveZero(units.ParseDuration)))
+	add("min-size", "only keys of at least this `size`, such as 1MB", setOnce(&s.MinSize, aboveZero(units.ParseSize)))
+}
+
+func appendParsed[T any](values *[]T, parse func(string) T) func(string) error {
+	return func(text string) error {
+		*values = append(*values, parse(text))
+		return nil
+	}
+}
+
+func setOnce[T comparable](value *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) (err error) {
+		var unset T
+		if *value != unset {
+			return errors.New("it can be given only once")
+		}
+		*value, err = parse(text)
+		return err
+	}
+}
+
+func aboveZero[T ~int64](parse func(string) (T, error)) func(string) (T, error) {
+	return func(text string) (T, error) {
+		value, err := parse(text)
+		if err == nil && value <= 0 {
+			err = errors.New("it must be above zero")
+		}
+		return value, err
+	}
+}
+
+func (f *selectorFlags) addGroup(text string) error {
+	group, err := keyspace.ParseGroup(text)
+	f.chosen.Groups = append(f.chosen.Groups, keyspace.GroupRule{Group: group})
+	return err
+}
+
+func parseType(text string) (keyspace.Type, error) {
+	// Redis requires this length of the name of a module's type.
+	const moduleTypeLength = 9
+	known := []keyspace.Type{
+		keyspace.String, keyspace.List, keyspace.Set, keyspace.SortedSet, keyspace.Hash, keyspace.Stream, "array", "vectorset",
+	}
+	switch folded := keyspace.Type(strings.ToLower(text)); {
+	case slices.Contains(known, folded):
+		return folded, nil
+	case folded == "sortedset":
+		return keyspace.SortedSet, nil
+	case len(text) == moduleTypeLength:
+		return keyspace.Type(text), nil
+	}
+	return "", errors.New("use string, list, set, zset, hash, stream, or a module's type as TYPE prints it")
+}
+
+// given reports whether any selector flag was used.
+func (f *selectorFlags) given() bool {
+	return f.chosen.HasNames() || len(f.names)+len(f.nameFiles)+len(f.chosen.Except) > 0 || f.chosen.Conditions != keyspace.Conditions{}
+}
+
+// selector reads the names files, and returns what the flags choose: every key, if none was given.
+func (f *selectorFlags) selector() (*keyspace.Selector, error) {
+	selector := f.chosen
+	if len(f.names)+len(f.nameFiles) > 0 {
+		selector.Names = &keyspace.NameSet{}
+	}
+	for _, path := range f.nameFiles {
+		if err := readNames(path, selector.Names); err != nil {
+			return nil, asUsage(fmt.Errorf("--names-from %s: %w", path, err))
+		}
+	}
+	for _, name := range f.names {
+		selector.Names.Add(name, keyspace.Maybe[int]{})
+	}
+	return &selector, nil
+}
+
+func readNames(path string, names *keyspace.NameSet) error {
+	var input io.Reader = os.Stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return errors.Unwrap(err)
+		}
+		defer func() { _ = file.Close() }()
+		input = file
+	}
+	warning, err := namelist.Read(input, names)
+	if err == nil && warning != "" {
+		fmt.Fprintf(os.Stderr, "rdtop: warning: %s: %s\n", keyspace.Spell(path), warning)
+	}
+	return err
+}
