@@ -22,6 +22,8 @@ const (
 // usageError is a wrong command line.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // partialError is work that finished in part. A [*keyspace.PartialError] counts as one too.

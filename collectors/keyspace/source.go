@@ -25,6 +25,8 @@ type Query struct {
 	// EveryDetail asks for type, encoding and lengths of every key, not only of large keys
 	// and a sample.
 	EveryDetail bool
+	// EveryType asks for the type of every key.
+	EveryType bool
 	// EveryIdle asks for the idle time of every key, where the source has it.
 	EveryIdle bool
 }
@@ -70,7 +72,8 @@ type Part struct {
 	Node     string
 	DB       int
 	Examined int64
-	// Expected is how many keys the part holds. It equals Examined once the part is done.
+	// Expected is how many keys the part holds. It equals Examined once the part is done,
+	// unless the server restarted and some keys were examined twice.
 	Expected int64
 }
 

@@ -34,6 +34,7 @@ var reads = map[string]readCommand{
 	"get": lookup, "getrange": lookup, "hscan": lookup, "sscan": lookup, "zscan": lookup,
 	"lrange": lookup, "zrange": lookup, "zcount": lookup, "hpexpiretime": lookup,
 	"xrange": lookup, "xinfo": lookup, "xpending": lookup, "strlen": lookup, "xlen": lookup,
+	"hrandfield": lookup, "hstrlen": lookup, "hget": lookup,
 	"exists": length, "hlen": length, "llen": length, "scard": length, "zcard": length,
 }
 

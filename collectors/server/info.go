@@ -49,5 +49,18 @@ func (i Info) Headroom() (bytes int64, limited bool) {
 	return limit - (used - exempt), limit > 0
 }
 
+// KeyCounts returns the number of keys in each database that has any.
+func (i Info) KeyCounts() map[int]int64 {
+	counts := map[int]int64{}
+	for field := range i {
+		if number, isDB := strings.CutPrefix(field, "db"); isDB {
+			if db, err := strconv.Atoi(number); err == nil && db >= 0 {
+				counts[db], _ = i.Nested(field).Count("keys")
+			}
+		}
+	}
+	return counts
+}
+
 // IsReplica reports whether the server follows a primary.
 func (i Info) IsReplica() bool { return i["role"] == "slave" || i["role"] == "replica" }

@@ -23,6 +23,7 @@ const (
 	Busy         State = "BUSY"
 	SaveFailed   State = "MISCONF"
 	PrimaryDown  State = "MASTERDOWN"
+	ClusterDown  State = "CLUSTERDOWN"
 	WritesPaused State = "paused"
 )
 
@@ -36,6 +37,7 @@ var explanations = map[State]string{
 	Busy:         "the server is BUSY running a script",
 	SaveFailed:   "the last save failed, so the server may refuse writes (MISCONF)",
 	PrimaryDown:  "the replica has lost its primary, and serves no data (MASTERDOWN)",
+	ClusterDown:  "the cluster has lost a shard, and serves no keys (CLUSTERDOWN)",
 	WritesPaused: "the server holds back writes, for CLIENT PAUSE or a failover",
 }
 
@@ -60,6 +62,8 @@ func StateOf(err error) State {
 		return SaveFailed
 	case replyStarts(err, "MASTERDOWN"):
 		return PrimaryDown
+	case replyStarts(err, "CLUSTERDOWN The cluster is down"):
+		return ClusterDown
 	case !errors.As(err, new(*LinkError)):
 		return Healthy
 	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):

@@ -28,6 +28,8 @@ type Options struct {
 	Password server.Secret
 	// Config holds lines of redis.conf, such as "maxmemory 32mb".
 	Config []string
+
+	sentinel bool
 }
 
 // Server is a server process that this program started, with a folder of its own.
@@ -68,8 +70,9 @@ func Start(ctx context.Context, options Options) (s *Server, err error) {
 			return nil, err
 		}
 	}
-	// Another process can take the port between finding it free and binding it.
-	for range 3 {
+	// Another process can take the port between finding it free and binding it, and a cluster
+	// node also needs the port 10,000 above.
+	for range 12 {
 		if s, err = startOnFreePort(ctx, options); err == nil {
 			break
 		}
@@ -109,7 +112,11 @@ func startOnFreePort(ctx context.Context, options Options) (*Server, error) {
 func (s *Server) Restart(ctx context.Context) error {
 	s.Kill()
 	var output strings.Builder
-	process := exec.CommandContext(context.WithoutCancel(ctx), s.options.Binary, filepath.Join(s.Dir, "redis.conf"))
+	args := []string{filepath.Join(s.Dir, "redis.conf")}
+	if s.options.sentinel {
+		args = append(args, "--sentinel")
+	}
+	process := exec.CommandContext(context.WithoutCancel(ctx), s.options.Binary, args...)
 	process.Stderr, process.SysProcAttr, process.WaitDelay = &output, childAttributes(), time.Second
 	if err := process.Start(); err != nil {
 		return err
@@ -143,7 +150,7 @@ func (s *Server) ready(ctx context.Context) bool {
 		return false
 	}
 	_ = conn.Close()
-	info := server.ParseInfo(s.Client.Info(ctx).Val())
+	info := s.Info(ctx)
 	return info["process_id"] == strconv.Itoa(s.process.Process.Pid) && info["loading"] != "1"
 }
 

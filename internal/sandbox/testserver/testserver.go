@@ -21,11 +21,7 @@ func Start(tb testing.TB, config ...string) *sandbox.Server {
 func StartWith(tb testing.TB, options sandbox.Options) *sandbox.Server {
 	tb.Helper()
 	s, err := sandbox.Start(tb.Context(), options)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(s.Close)
-	return s
+	return untilCleanup(tb, s, err)
 }
 
 // Binaries returns the servers listed in $RDTOP_TEST_SERVERS, for tests that cross versions,
@@ -46,11 +42,7 @@ func Binaries(tb testing.TB) []string {
 func Connect(tb testing.TB, target server.Target) *server.Topology {
 	tb.Helper()
 	topology, err := server.Connect(tb.Context(), target)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(topology.Close)
-	return topology
+	return untilCleanup(tb, topology, err)
 }
 
 // Do runs one command on the server's own client, and fails the test on an error.
