@@ -48,16 +48,20 @@ func (f *connectionFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.ReadOnly, "read-only", false, "make every write impossible")
 }
 
-// address returns the server that the TARGET argument or the flags name.
-func (f *connectionFlags) address(args []string) (server.Target, error) {
-	ways := 0
+// namings counts the ways in which the TARGET argument and the flags name a server.
+func (f *connectionFlags) namings(args []string) (ways int) {
 	for _, way := range []string{strings.Join(args, ""), f.uri, f.socket, f.host + f.port, f.sentinel + f.master} {
 		if way != "" {
 			ways++
 		}
 	}
+	return ways
+}
+
+// address returns the server that the TARGET argument or the flags name.
+func (f *connectionFlags) address(args []string) (server.Target, error) {
 	switch {
-	case ways > 1:
+	case f.namings(args) > 1:
 		return server.Target{}, errors.New("name the server once: with TARGET, -u, -s, -h and -p, or --sentinel")
 	case len(args) > 0:
 		return resolve(args[0])

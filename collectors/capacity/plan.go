@@ -73,6 +73,8 @@ type Workload struct {
 // Plan is what a workload needs once as many keys expire as are written. Each figure follows
 // from those before it.
 type Plan struct {
+	// Format is the version of the plan's JSON form.
+	Format int `json:"format"`
 	Workload
 	Keys int64 `json:"keys"`
 	// KeysBytes and TablesBytes, the tables of keys and of expiries, make up DatasetBytes.
@@ -101,7 +103,7 @@ func (w Workload) plan() (Plan, error) {
 	case !(keys*w.Key.Bytes <= maxDataset):
 		return Plan{}, errors.New("that is more than 1 PiB of keys: check the units")
 	}
-	p := Plan{Workload: w, Keys: int64(keys), KeysBytes: int64(keys * w.Key.Bytes)}
+	p := Plan{Format: 1, Workload: w, Keys: int64(keys), KeysBytes: int64(keys * w.Key.Bytes)}
 	p.TablesBytes = 2 * w.Model.Index(p.Keys)
 	p.DatasetBytes = p.KeysBytes + p.TablesBytes
 	used := p.DatasetBytes + w.OtherBytes

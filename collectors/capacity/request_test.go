@@ -10,6 +10,7 @@ import (
 	"github.com/rdtop/rdtop/collectors/footprint"
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/rdb"
+	"github.com/rdtop/rdtop/collectors/scan"
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/internal/sandbox"
 	"github.com/rdtop/rdtop/internal/sandbox/testserver"
@@ -92,19 +93,26 @@ func TestGroupGivesSizeTTLAndFlow(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		request := capacity.Request{Server: capacity.OfDump(dump.Header())}
-		query := keyspace.Query{Selector: &keyspace.Selector{Prefixes: []keyspace.Name{"order:"}}}
-		if request.Group, err = capacity.Measure(t.Context(), dump, query, request.Server.Model); err != nil {
-			t.Fatal(err)
-		}
-		plan := checkDataset(t, request, growth)
-		if (plan.TTL-5*day).Abs() > 2*time.Hour || math.Abs(plan.PerDay-600) > 12 || plan.OtherBytes < 1<<20 || plan.Key.ValueBytes.Known {
-			t.Errorf("%+v", plan)
-		}
-		request.TTL = keyspace.Some(10 * day)
-		if longer, err := request.Plan(); err != nil || math.Abs(float64(longer.Keys)-6000) > 120 {
-			t.Errorf("twice the TTL: %d keys, %v", longer.Keys, err)
-		}
+		checkGroup(t, dump, capacity.OfDump(dump.Header()), growth)
+		checkGroup(t, scan.New(testserver.Connect(t, s.Target()), server.NewThrottle(0)), describe(t, s), growth)
+	}
+}
+
+func checkGroup(t *testing.T, source keyspace.Source, target capacity.Server, growth int64) {
+	t.Helper()
+	query := keyspace.Query{Selector: &keyspace.Selector{Prefixes: []keyspace.Name{"order:"}}}
+	group, err := capacity.Measure(t.Context(), source, query, target.Model)
+	if err != nil {
+		t.Fatal(err)
+	}
+	request := capacity.Request{Server: target, Group: group}
+	plan := checkDataset(t, request, growth)
+	if (plan.TTL-5*day).Abs() > 2*time.Hour || math.Abs(plan.PerDay-600) > 12 || plan.OtherBytes < 1<<20 || plan.Key.ValueBytes.Known {
+		t.Errorf("%+v", plan)
+	}
+	request.TTL = keyspace.Some(10 * day)
+	if longer, err := request.Plan(); err != nil || math.Abs(float64(longer.Keys)-6000) > 120 {
+		t.Errorf("twice the TTL: %d keys, %v", longer.Keys, err)
 	}
 }
 
