@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +31,8 @@ type access struct {
 	// Otherwise refusals counts them by prefix, or is open for a prefix with a permitted key.
 	mu       sync.Mutex
 	refusals map[keyspace.Name]int
+	// streak counts the permitted keys since the last refusal.
+	streak int
 }
 
 func learnAccess(ctx context.Context, node *server.Node, user string) *access {
@@ -82,12 +85,25 @@ func (a *access) allows(name keyspace.Name) bool {
 	return !slices.ContainsFunc(prefixes(name), func(prefix keyspace.Name) bool { return a.refusals[prefix] >= giveUpAfter })
 }
 
+// batchLimit keeps batches small while there may be much to learn.
+func (a *access) batchLimit() int {
+	if a == nil || a.patterns != nil {
+		return math.MaxInt
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return giveUpAfter + a.streak
+}
+
 func (a *access) learn(name keyspace.Name, permitted bool) {
 	if a == nil || a.patterns != nil {
 		return
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.streak++; !permitted {
+		a.streak = 0
+	}
 	for _, prefix := range prefixes(name) {
 		switch count, known := a.refusals[prefix]; {
 		case count == open, !known && len(a.refusals) >= maxPrefixes:

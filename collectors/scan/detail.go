@@ -23,9 +23,10 @@ const (
 
 	// By default MEMORY USAGE judges a collection by 5 elements. A large one is asked again
 	// with more, and one that may top the list with as many as take about a millisecond.
-	moreSamples = 128
-	mostSamples = 10_000
-	topKeys     = 100
+	resampleBytes = 2 << 10
+	moreSamples   = 128
+	mostSamples   = 10_000
+	topKeys       = 100
 )
 
 // detailer adds type, encoding, use and length to the records that deserve the cost.
@@ -37,12 +38,16 @@ type detailer struct {
 
 	stride, seen atomic.Int64
 	largest, top leaders
-	// denied holds the commands that the node has refused, which are not sent again.
-	denied sync.Map
+
+	trying sync.Mutex
+	// permitted holds the outcome for each command that has been tried.
+	permitted map[string]bool
 }
 
 func newDetailer(query keyspace.Query, note func(string)) *detailer {
 	d := &detailer{every: query.EveryDetail, note: note, largest: leaders{size: largestKeys}, top: leaders{size: topKeys}}
+	// These two were tried on connecting, and are asked only of a node that has them.
+	d.permitted = map[string]bool{"memory": true, "object": true}
 	d.stride.Store(1)
 	return d
 }
@@ -76,7 +81,7 @@ func (d *detailer) add(ctx context.Context, site server.Site, records []keyspace
 		if command, core := value.LengthCommand(r.Type); core && (d.touch || node.MayAskLengths()) {
 			q.number(1, func(length int64) { r.Elements = keyspace.Some(length) }, command, string(r.Name))
 		}
-		if sampledByServer(r) && r.Bytes >= largeBytes/4 {
+		if sampledByServer(r) && r.Bytes >= resampleBytes {
 			q.resize(r, moreSamples)
 		}
 	}

@@ -2,16 +2,14 @@ package scan
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/server"
 )
 
 // maxChases is how often a key is followed from node to node.
-const maxChases = 4
+const maxChases = 6
 
 // examine returns the records of the named keys that the selector matches, following those
 // that have moved. They are valid until the sheet is used again.
@@ -20,7 +18,7 @@ func (s *shard) examine(ctx context.Context, form *sheet, site server.Site, name
 	var forbidden, strayed int64
 	pending := map[server.Site][]keyspace.Name{site: names}
 	for chase := 0; len(pending) > 0; chase++ {
-		var moved []keyspace.Name
+		moved := map[keyspace.Name]*server.Node{}
 		for site, names := range pending {
 			found, refused, err := s.examineAt(ctx, form, site, names)
 			if err != nil {
@@ -37,7 +35,7 @@ func (s *shard) examine(ctx context.Context, form *sheet, site server.Site, name
 					s.access.learn(name, false)
 					forbidden++
 				case server.IsRedirect(refusal) && server.StateOf(refusal) == server.Healthy:
-					moved = append(moved, name)
+					moved[name] = site.Node
 				default:
 					return nil, fmt.Errorf("%s: %w", site.Node.Addr, refusal)
 				}
@@ -87,26 +85,29 @@ func keep(records []keyspace.Record, match func(*keyspace.Record) bool) []keyspa
 	return records[:kept]
 }
 
-// locate finds the sites of keys that a node has turned away, and counts those that have none.
-func (s *shard) locate(ctx context.Context, db int, names []keyspace.Name) (sites map[server.Site][]keyspace.Name, lost int64) {
-	if len(names) == 0 {
-		return nil, 0
+// locate finds the sites of keys that were turned away, and counts those that have none. After
+// a failover that is every key, so a key is looked for only if a fresh layout does not place it.
+func (s *shard) locate(ctx context.Context, db int, turnedAway map[keyspace.Name]*server.Node) (sites map[server.Site][]keyspace.Name, lost int64) {
+	if len(turnedAway) == 0 || s.topology.Target.OneNode {
+		return nil, int64(len(turnedAway))
 	}
+	if s.total == 0 {
+		s.noteReshaped()
+	}
+	// If no node tells the layout, Locate says why for each slot.
+	_ = s.topology.Refresh(ctx)
 	sites = map[server.Site][]keyspace.Name{}
-	var hopeless []int
-	for _, name := range names {
-		if slices.Contains(hopeless, server.Slot(name)) {
-			lost++
-			continue
+	hopeless := map[int]bool{}
+	for name, by := range turnedAway {
+		key, slot := keyspace.Key{DB: db, Name: name}, server.Slot(name)
+		site, err := s.topology.Site(key)
+		if err == nil && site.Node == by && !hopeless[slot] {
+			site, err = s.topology.Locate(ctx, key)
 		}
-		site, err := s.topology.Locate(ctx, keyspace.Key{DB: db, Name: name})
-		if err != nil {
-			hopeless, lost = append(hopeless, server.Slot(name)), lost+1
+		if hopeless[slot] = hopeless[slot] || err != nil; hopeless[slot] {
+			lost++
 		} else {
 			sites[site] = append(sites[site], name)
-		}
-		if s.total == 0 && !errors.Is(err, server.ErrOtherNode) {
-			s.noteReshaped()
 		}
 	}
 	return sites, lost

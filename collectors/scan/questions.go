@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -43,13 +44,33 @@ func (q *questions) resize(r *keyspace.Record, samples int64) {
 }
 
 func (q *questions) ask(cmd redis.Cmder, cost int, answer func()) {
-	if _, denied := q.detailer.denied.Load(cmd.Args()[0]); denied {
+	if !q.permitted(cmd) {
 		return
 	}
 	q.cmds, q.answers, q.cost = append(q.cmds, cmd), append(q.answers, answer), q.cost+cost
 	if q.cost >= 2*batchKeys {
 		q.flush()
 	}
+}
+
+// permitted tries the first command of each name alone, so that a denied one is sent only once.
+func (q *questions) permitted(cmd redis.Cmder) bool {
+	d := q.detailer
+	d.trying.Lock()
+	defer d.trying.Unlock()
+	name := cmd.Args()[0].(string)
+	permitted, tried := d.permitted[name]
+	if tried || q.err != nil {
+		return permitted
+	}
+	if q.err = q.site.Exec(q.ctx, cmd); q.err != nil {
+		return false
+	}
+	if permitted = !server.IsDenied(cmd.Err()) || server.IsKeyDenied(cmd.Err()); !permitted {
+		d.note(strings.ToUpper(name) + " is not permitted, so what it tells is unknown")
+	}
+	d.permitted[name] = permitted
+	return permitted
 }
 
 func (q *questions) flush() {
@@ -61,11 +82,8 @@ func (q *questions) flush() {
 		case q.err != nil:
 		case err == nil:
 			q.answers[i]()
-		case server.IsDenied(err) && !server.IsKeyDenied(err):
-			q.detailer.denied.Store(cmd.Args()[0], true)
-			q.detailer.note(strings.ToUpper(cmd.Name()) + " is not permitted, so what it tells is unknown")
 		case server.StateOf(err) != server.Healthy:
-			q.err = err
+			q.err = fmt.Errorf("%s: %w", q.site.Node.Addr, err)
 		}
 	}
 	q.cmds, q.answers, q.cost = q.cmds[:0], q.answers[:0], 0

@@ -122,22 +122,10 @@ func (s *shard) fail(err error) {
 	}
 }
 
+// measure emits the records of a page, in as many batches as the node needs.
 func (s *shard) measure(ctx context.Context, sheet *sheet, p page) error {
-	names := p.names[:0]
-	forbidden := int64(0)
-	for _, name := range p.names {
-		switch {
-		case !s.query.Selector.MatchName(keyspace.Key{DB: p.db, Name: name}):
-		case s.access.allows(name):
-			names = append(names, name)
-		default:
-			forbidden++
-		}
-	}
-	s.update(func() { s.forbidden += forbidden })
-
-	for {
-		batch := names[:min(len(names), batchLimit(s.reader()))]
+	for more := true; more; {
+		batch, taken := s.nextBatch(p)
 		var records []keyspace.Record
 		err := s.persist(ctx, func(node *server.Node) (err error) {
 			records, err = s.examine(ctx, sheet, node.DB(p.db), batch)
@@ -146,12 +134,31 @@ func (s *shard) measure(ctx context.Context, sheet *sheet, p page) error {
 		if err != nil {
 			return err
 		}
-		if len(batch) == len(names) {
-			s.advance(p, records)
-			return nil
+		examined := p.examined
+		if more = taken < len(p.names); more {
+			examined = examined * int64(taken) / int64(len(p.names))
 		}
-		share := p.examined * int64(len(batch)) / int64(len(names))
-		s.advance(page{part: p.part, examined: share}, records)
-		names, p.examined = names[len(batch):], p.examined-share
+		s.advance(page{part: p.part, examined: examined}, records)
+		p.names, p.examined = p.names[taken:], p.examined-examined
 	}
+	return nil
+}
+
+// nextBatch takes names from the front of a page, and returns those worth asking about.
+func (s *shard) nextBatch(p page) (batch []keyspace.Name, taken int) {
+	batch = p.names[:0]
+	limit, forbidden := min(batchLimit(s.reader()), s.access.batchLimit()), int64(0)
+	for ; taken < len(p.names) && len(batch) < limit; taken++ {
+		switch name := p.names[taken]; {
+		case !s.query.Selector.MatchName(keyspace.Key{DB: p.db, Name: name}):
+		case s.access.allows(name):
+			batch = append(batch, name)
+		default:
+			forbidden++
+		}
+	}
+	if forbidden > 0 {
+		s.update(func() { s.forbidden += forbidden })
+	}
+	return batch, taken
 }

@@ -50,7 +50,7 @@ func (n *Node) greet(ctx context.Context) error {
 	reading, err := n.Read(ctx, 0)
 	switch {
 	case StateOf(err) == HungUp && n.target.TLS.Enabled:
-		return fmt.Errorf("%w on INFO: if it is a proxy, use a backend node or a dump", err)
+		return fmt.Errorf("%w on INFO: it may need a client certificate; if it is a proxy, use a backend node or a dump", err)
 	case StateOf(err) == HungUp:
 		return fmt.Errorf("%w on INFO: it may need --tls; if it is a proxy, use a backend node or a dump", err)
 	case replyStarts(err, "NOPERM"):

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/redis/go-redis/v9"
@@ -71,7 +72,7 @@ func usageOf(cmds []redis.Cmder) Usage {
 		case !command.looksUp:
 		case missed(cmd, command):
 			usage.Misses++
-		case err == nil || replyStarts(err, "WRONGTYPE", "NOGROUP") || replyHolds(err, "maxmemory policy"):
+		case err == nil || replyStarts(err, "WRONGTYPE") || replyHolds(err, "maxmemory policy"):
 			usage.Hits++
 		}
 	}
@@ -89,18 +90,43 @@ func rejected(err error) bool {
 // commands only to keys that it has just seen.
 func missed(cmd redis.Cmder, command readCommand) bool {
 	if err := cmd.Err(); err != nil {
-		return errors.Is(err, redis.Nil) || replyStarts(err, "ERR no such key")
+		return errors.Is(err, redis.Nil) || replyStarts(err, "ERR no such key", "NOGROUP")
 	}
-	var reply any
+	isType := commandName(cmd) == "type"
+	number := func(reply int64) bool { return reply == -2 || reply == 0 && command.zeroIsMiss }
 	switch cmd := cmd.(type) {
 	case *redis.IntCmd:
-		return cmd.Val() == -2 || cmd.Val() == 0 && command.zeroIsMiss
-	case *redis.StatusCmd:
-		reply = cmd.Val()
-	case *redis.StringCmd:
-		reply = cmd.Val()
+		return number(cmd.Val())
+	case interface{ Val() string }:
+		return isType && cmd.Val() == "none"
+	case *redis.StringSliceCmd:
+		return len(cmd.Val()) == 0 && fromTheStart(cmd)
+	case *redis.ScanCmd:
+		items, cursor := cmd.Val()
+		return len(items) == 0 && cursor == 0 && fromTheStart(cmd)
+	case *redis.SliceCmd:
+		return noElements(cmd.Val()) && fromTheStart(cmd)
 	case *redis.Cmd:
-		reply = cmd.Val()
+		if reply, isNumber := cmd.Val().(int64); isNumber {
+			return number(reply)
+		}
+		reply, isList := cmd.Val().([]any)
+		return isList && noElements(reply) && fromTheStart(cmd) || isType && cmd.Val() == "none"
 	}
-	return reply == int64(-2) || reply == int64(0) && command.zeroIsMiss || reply == "none" && commandName(cmd) == "type"
+	return false
+}
+
+// fromTheStart reports whether a command would return some element of any key that exists.
+func fromTheStart(cmd redis.Cmder) bool {
+	args := cmd.Args()
+	return commandName(cmd) == "hrandfield" || len(args) > 2 && fmt.Sprint(args[2]) == "0"
+}
+
+// noElements recognises an empty list, and the last page of a scan with nothing in it.
+func noElements(reply []any) bool {
+	if len(reply) == 2 && reply[0] == "0" {
+		items, isPage := reply[1].([]any)
+		return isPage && len(items) == 0
+	}
+	return len(reply) == 0
 }
