@@ -112,7 +112,7 @@ scan:
 			break scan
 		}
 	}
-	if length < shortest || !endsWord(text, length) || 5*min(uppers, lowers) < length || 5*joiners > length {
+	if length < shortest || !endsWord(text, length) || 6*min(uppers, lowers) < length || 5*joiners > length {
 		return 0
 	}
 	return length

@@ -5,14 +5,8 @@ import "slices"
 // Folding keeps one promise: a child beside a <*> has counted every key with its label, and
 // the <*> has counted all the others. That is what lets a marked row select exactly its keys.
 
-const (
-	// A value stays out of a fold if it has this many times the keys of the typical one,
-	standsOutByKeys = 8
-	// or holds this many bytes and a 32nd of those at its level.
-	standsOutByBytes = 1 << 20
-)
-
 // foldIfCrowded gathers a branch's children with one ending into a <*>, if they are too many.
+// Those that stand out from the crowd, by keys or by bytes, keep their rows.
 func (t *Tree) foldIfCrowded(b *branch, end byte) {
 	if len(b.children) <= t.fanOut {
 		return
@@ -27,10 +21,10 @@ func (t *Tree) foldIfCrowded(b *branch, end byte) {
 		totals[child], counts, bytes = total, append(counts, total.Keys), bytes+total.Bytes
 	}
 	slices.Sort(counts)
-	typical := counts[len(counts)/2]
+	manyKeys := min(8*counts[len(counts)/2], 3*counts[len(counts)*19/20])
+	manyBytes := max(1<<20, bytes/32)
 	t.fold(b, end, slices.DeleteFunc(literals, func(child *branch) bool {
-		total := totals[child]
-		return total.Keys >= standsOutByKeys*typical || total.Bytes >= max(standsOutByBytes, bytes/32)
+		return totals[child].Keys >= manyKeys || totals[child].Bytes >= manyBytes
 	}))
 }
 

@@ -128,6 +128,9 @@ func (s *Selector) Keys(defaultDBs ...int) (keys iter.Seq[Key], ok bool) {
 // Union joins the name rules of marked rows, each of which has at least one. A mark's only
 // condition is NoTTL. If one has it all get it, so that no key is selected that no mark selected.
 func Union(marks ...*Selector) *Selector {
+	if len(marks) == 0 {
+		return &Selector{Names: &NameSet{}}
+	}
 	all := &Selector{}
 	for _, mark := range marks {
 		all.Prefixes = append(all.Prefixes, mark.Prefixes...)

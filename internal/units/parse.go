@@ -15,6 +15,7 @@ import (
 var (
 	sizeSyntax   = regexp.MustCompile(`^(\d+|\d{1,3}(?:,\d{3})+|\d*\.\d+) *(?:([kmgt])(i?b|i)?|b|bytes?)?$`)
 	bareNumber   = regexp.MustCompile(`^[-+]?(\d+|\d*\.\d+)$`)
+	capitalM     = regexp.MustCompile(`\d *M\b`)
 	letterRun    = regexp.MustCompile(`[a-z]+`)
 	spaceByUnit  = regexp.MustCompile(` *([a-z]+) *`)
 	durationUnit = map[string]string{
@@ -43,6 +44,9 @@ func ParseSize(text string) (int64, error) {
 // ParseDuration reads a duration such as 90s, 7d, 1d12h or "2 hours". A bare number is
 // seconds, as in Redis. The result may be zero or negative.
 func ParseDuration(text string) (time.Duration, error) {
+	if capitalM.MatchString(text) {
+		return 0, fmt.Errorf("%q could be minutes or months: write m for minutes, or a number of days", text)
+	}
 	compact := strings.ToLower(strings.TrimSpace(text))
 	if bareNumber.MatchString(compact) {
 		compact += "s"
