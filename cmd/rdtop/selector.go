@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -41,9 +39,9 @@ func (f *selectorFlags) register(flags *pflag.FlagSet) {
 		appendParsed(&f.nameFiles, func(path string) string { return path }))
 	add("except", "leave out names that start with this `prefix`", appendParsed(&s.Except, keyspace.ParseName))
 	flags.BoolVar(&s.NoTTL, "no-ttl", false, "only keys without a TTL")
-	add("type", "only keys of this `type`: string, list, set, zset, hash, stream or a module's", setOnce(&s.Type, parseType))
-	add("idle", "only keys unused for this `duration`, such as 7d", setOnce(&s.Idle, aboveZero(units.ParseDuration)))
-	add("min-size", "only keys of at least this `size`, such as 1MB", setOnce(&s.MinSize, aboveZero(units.ParseSize)))
+	add("type", "only keys of this `type`: string, list, set, zset, hash, stream or a module's", setOnce(&s.Type, keyspace.ParseType))
+	add("idle", "only keys unused for this `duration`, such as 7d", setOnce(&s.Idle, units.AboveZero(units.ParseDuration)))
+	add("min-size", "only keys of at least this `size`, such as 1MB", setOnce(&s.MinSize, units.AboveZero(units.ParseSize)))
 }
 
 func appendParsed[T any](values *[]T, parse func(string) T) func(string) error {
@@ -64,37 +62,10 @@ func setOnce[T comparable](value *T, parse func(string) (T, error)) func(string)
 	}
 }
 
-func aboveZero[T ~int64](parse func(string) (T, error)) func(string) (T, error) {
-	return func(text string) (T, error) {
-		value, err := parse(text)
-		if err == nil && value <= 0 {
-			err = errors.New("it must be above zero")
-		}
-		return value, err
-	}
-}
-
 func (f *selectorFlags) addGroup(text string) error {
 	group, err := keyspace.ParseGroup(text)
 	f.chosen.Groups = append(f.chosen.Groups, keyspace.GroupRule{Group: group})
 	return err
-}
-
-func parseType(text string) (keyspace.Type, error) {
-	// Redis requires this length of the name of a module's type.
-	const moduleTypeLength = 9
-	known := []keyspace.Type{
-		keyspace.String, keyspace.List, keyspace.Set, keyspace.SortedSet, keyspace.Hash, keyspace.Stream, "array", "vectorset",
-	}
-	switch folded := keyspace.Type(strings.ToLower(text)); {
-	case slices.Contains(known, folded):
-		return folded, nil
-	case folded == "sortedset":
-		return keyspace.SortedSet, nil
-	case len(text) == moduleTypeLength:
-		return keyspace.Type(text), nil
-	}
-	return "", errors.New("use string, list, set, zset, hash, stream, or a module's type as TYPE prints it")
 }
 
 // given reports whether any selector flag was used.
