@@ -18,7 +18,7 @@ func damage(tb testing.TB, got result) *DamageError {
 	tb.Helper()
 	_, partial := errors.AsType[*keyspace.PartialError](got.err)
 	cause, found := errors.AsType[*DamageError](got.err)
-	if !partial || !found || got.last.Complete {
+	if !partial || !found || got.last.Complete || !got.says(cause.Error()) {
 		tb.Fatalf("want a partial result, got %v and %+v", got.err, got.last)
 	}
 	return cause

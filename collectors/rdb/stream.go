@@ -156,11 +156,13 @@ func (b *batcher) closingNotes() (notes []string) {
 		notes = append(notes, "the dump has no checksum, so damage inside a value would go unnoticed")
 	}
 	switch trailing := b.more(); {
+	case !b.ok():
+		notes = append(notes, fmt.Sprintf("only the keys that could be read are counted: %v", b.failure))
 	case trailing && b.header.AOFBase:
 		notes = append(notes, "only the snapshot was read, and not the commands appended to it")
 	case trailing:
 		notes = append(notes, "there are bytes after the end of the dump, which were not read")
-	case b.ok() && b.header.AOFBase:
+	case b.header.AOFBase:
 		notes = append(notes, "this is the base of an append-only file; writes since its last rewrite are not in it")
 	}
 	return notes
