@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -92,27 +93,27 @@ func largestClientFirst(a, b Client) int {
 
 // hostsOf gathers clients by host and name, the most numerous first.
 func hostsOf(clients []Client) []Host {
-	var hosts []Host
-	index := map[[2]string]int{}
-	for _, client := range clients {
-		addr := client.Addr
-		if colon := strings.LastIndexByte(addr, ':'); colon >= 0 {
-			addr = addr[:colon]
+	hosts := make([]Host, len(clients))
+	for i, client := range clients {
+		hosts[i] = Host{Addr: client.Addr, Name: client.Name, Connections: 1, Bytes: client.Bytes}
+		if colon := strings.LastIndexByte(client.Addr, ':'); colon >= 0 {
+			hosts[i].Addr = client.Addr[:colon]
 		}
-		at, found := index[[2]string{addr, client.Name}]
-		if !found {
-			at = len(hosts)
-			index[[2]string{addr, client.Name}] = at
-			hosts = append(hosts, Host{Addr: addr, Name: client.Name})
-		}
-		hosts[at].Connections++
-		hosts[at].Bytes += client.Bytes
 		if client.Idle >= idleAfter {
-			hosts[at].Idle++
+			hosts[i].Idle = 1
 		}
 	}
-	slices.SortFunc(hosts, func(a, b Host) int {
+	return mergeHosts(hosts)
+}
+
+func mergeHosts(parts []Host) []Host {
+	sums := map[[2]string]Host{}
+	for _, part := range parts {
+		id := [2]string{part.Addr, part.Name}
+		sum := sums[id]
+		sums[id] = Host{part.Addr, part.Name, sum.Connections + part.Connections, sum.Idle + part.Idle, sum.Bytes + part.Bytes}
+	}
+	return slices.SortedFunc(maps.Values(sums), func(a, b Host) int {
 		return cmp.Or(cmp.Compare(b.Connections, a.Connections), cmp.Compare(a.Addr, b.Addr), cmp.Compare(a.Name, b.Name))
 	})
-	return hosts
 }

@@ -13,7 +13,7 @@ import (
 // Rule names a kind of incident. Scripts rely on these names.
 type Rule string
 
-// The rules. Among findings of one severity, this is their order.
+// The rules.
 const (
 	ClientBuffers  Rule = "client-buffers"
 	ScriptCache    Rule = "script-cache"
@@ -78,7 +78,7 @@ type Finding struct {
 	Summary  string   `json:"summary"`
 	Evidence []string `json:"evidence"`
 	Remedy   string   `json:"remedy"`
-	// Commands are shell lines that carry out the remedy, without the flags that reach the server.
+	// Commands are shell lines that carry out the remedy. They hold no password.
 	Commands []string `json:"commands,omitempty"`
 	// Saving is the bytes that the remedy should free, for rules that estimate it.
 	Saving int64 `json:"saving_bytes,omitempty"`

@@ -33,10 +33,13 @@ type Replica struct {
 	vitals.Replica
 }
 
-// Cleaned is a job that removed keys or gave them a TTL. The regrowth rule watches its keys.
+// Cleaned is a job that removed keys or gave them a TTL, ran to its end and was not undone.
+// The regrowth rule watches its keys.
 type Cleaned struct {
 	Selector keyspace.Selector
 	DB       keyspace.Maybe[int]
+	// Left counts the keys that it skipped or failed on.
+	Left int64
 	// At is when the job ended.
 	At time.Time
 }
