@@ -1,0 +1,98 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rdtop/rdtop/collectors/server"
+)
+
+const healthEvery = 100 * time.Millisecond
+
+var (
+	errDemoted = errors.New("the server is no longer a primary")
+	errNoRoom  = errors.New("the server has no room for more keys without evicting others: free some memory and resume, or use --to")
+)
+
+// awaitHealth returns once every node is fit for more work. It fails if one is no longer the
+// server that the job was confirmed for, or has been silent for too long.
+func (r *run) awaitHealth(ctx context.Context) error {
+	for began := time.Now(); ; {
+		reason, err := r.strain(ctx, began)
+		if r.waitFor(reason); reason == "" || err != nil {
+			return err
+		}
+		if err := server.Sleep(ctx, healthEvery); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *run) strain(ctx context.Context, since time.Time) (string, error) {
+	for _, topology := range r.servers.all() {
+		for _, node := range topology.Nodes() {
+			reason := node.Strain(ctx)
+			last := node.Last()
+			switch {
+			case last.Info.IsReplica():
+				return "", fmt.Errorf("%s: %w: its primary is %s", node.Addr, errDemoted, primaryOf(last.Info))
+			case !node.Clustered() && !r.runIDs[last.Info["run_id"]]:
+				return "", fmt.Errorf("%s has restarted or failed over, so going on needs confirmation", topology.Target)
+			case reason == "":
+			case time.Since(since) > patience && last.Answered.Before(since):
+				return "", fmt.Errorf("%s: %s", node.Addr, reason)
+			case topology == r.servers.Source && !topology.Clustered():
+				return reason, nil
+			default:
+				return node.Addr + ": " + reason, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+// mayPass reports whether a fault is worth waiting out.
+func (r *run) mayPass(err error) bool {
+	if errors.Is(err, errDemoted) {
+		// In a cluster the slots have a new primary, which the job follows.
+		for _, topology := range r.servers.all() {
+			if topology.Clustered() && !topology.Target.OneNode {
+				return true
+			}
+		}
+		return false
+	}
+	return server.StateOf(err) != server.LoginRefused && (isSickness(err) || server.IsRedirect(err) || errors.Is(err, errNoRoom))
+}
+
+// claimRoom returns those of the tasks, from the first, that the node can take without
+// evicting. The room stays claimed until free is called.
+func (r *run) claimRoom(ctx context.Context, node *server.Node, tasks []*task) (fitting []*task, free func(), err error) {
+	if _, limited := roomIn(node.Last().Info); !limited {
+		return tasks, func() {}, nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	reading, err := node.Read(ctx, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	room, limited := roomIn(reading.Info)
+	var claimed int64
+	for _, t := range tasks {
+		// A key adds more to used memory than MEMORY USAGE reports.
+		cost := t.record.Bytes + t.record.Bytes/8 + 64
+		if limited && claimed+cost > room-r.arriving[node] {
+			break
+		}
+		claimed, fitting = claimed+cost, append(fitting, t)
+	}
+	r.arriving[node] += claimed
+	return fitting, func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.arriving[node] -= claimed
+	}, nil
+}

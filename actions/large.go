@@ -1,0 +1,214 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/rdtop/rdtop/actions/journal"
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/collectors/server"
+	"github.com/rdtop/rdtop/collectors/value"
+	"github.com/rdtop/rdtop/internal/units"
+)
+
+// wholeBytes is the most that is read in one command when chunks cannot be guarded.
+const wholeBytes = 1 << 20
+
+// The purposes of a key's working names.
+const (
+	holding  = "held"
+	building = "new"
+	draining = "trash"
+)
+
+// working returns one of a key's working names. An undo shares them with the job that it
+// reverses, so that each clears what the other left.
+func (r *run) working(site server.Site, name keyspace.Name, purpose string) keyspace.Name {
+	id := r.job.ID
+	if r.job.Undoes != "" {
+		id = r.job.Undoes
+	}
+	return workingName(site.Node, name, string(id)+"-"+purpose)
+}
+
+// applyToLarge carries out a change on a value that takes many commands to read, and so must
+// be kept from changing meanwhile. A key to be deleted is renamed out of its writers' reach.
+// Any other stays in place under WATCH.
+func (r *run) applyToLarge(ctx context.Context, t *task, c *change) error {
+	if err := r.stopping.Err(); err != nil {
+		return err
+	}
+	if reason := unsavable(ctx, t); c.reads && reason != "" {
+		t.skip(reason)
+		return nil
+	}
+	mayHide := c.removes && !r.refuses(t.site.Node, string(hide))
+	if mayHide && c.deliver == nil {
+		return r.applyHidden(ctx, t, c)
+	}
+	err := r.applyWatched(ctx, t, c)
+	switch {
+	case !errors.Is(err, errNoWatch):
+		return err
+	case mayHide:
+		return r.applyHidden(ctx, t, c)
+	case c.deliver == nil && t.record.Bytes <= wholeBytes && t.record.Elements.Value <= maxSmallLength:
+		// It was large only for want of headroom, and a server that is over its limit has nothing left to evict.
+		t.large = false
+		return r.applyToSmall(ctx, t.site, []*task{t}, c, true)
+	}
+	t.skip("it is large, and " + err.Error())
+	return nil
+}
+
+// unsavable says why a large value could not be read or put back, if it could not.
+func unsavable(ctx context.Context, t *task) string {
+	if _, core := value.LengthCommand(t.record.Type); !core {
+		return fmt.Sprintf("a value of type %s cannot be read in pieces, and cannot be taken whole", keyspace.Spell(string(t.record.Type)))
+	}
+	if t.record.Type == keyspace.String && t.record.Bytes > wholeBytes {
+		limit, err := strconv.ParseInt(setting(ctx, t.site.Node, "proto-max-bulk-len"), 10, 64)
+		if length, _ := value.Length(ctx, t.site, t.Name, keyspace.String); err == nil && length > limit {
+			return "it could not be put back, being longer than proto-max-bulk-len, " + units.Bytes(limit)
+		}
+	}
+	return ""
+}
+
+// readLarge reads the value that is under the given name into the undo log and the change's
+// stage, and makes the log durable.
+func (r *run) readLarge(ctx context.Context, from server.Executor, name keyspace.Name, t *task, c *change) error {
+	t.saved = journal.Saved{Form: journal.Chunked}
+	if !c.reads {
+		return r.secure(t.site, []*task{t}, c)
+	}
+	var sum value.Fingerprint
+	pieces := func(yield func(value.Chunk, error) bool) {
+		var stored []byte
+		for chunk, err := range r.paced(value.Read(ctx, from, name, t.record.Type, batchLimit(t.site.Node))) {
+			if err == nil && c.keeps {
+				stored, _ = chunk.AppendBinary(stored[:0])
+				err = r.keepChunk(t, stored)
+			}
+			if err == nil && r.job.Action == Move {
+				sum.Add(chunk)
+			}
+			if !yield(chunk, err) || err != nil {
+				return
+			}
+		}
+	}
+	stage := c.stage
+	if stage == nil {
+		stage = func(_ context.Context, _ *task, pieces chunks) error { return drain(pieces, func(value.Chunk) {}) }
+	}
+	if err := stage(ctx, t, pieces); err != nil || t.status != active {
+		return err
+	}
+	t.fingerprint = fingerprintText(&sum)
+	return r.secure(t.site, []*task{t}, c)
+}
+
+// paced lets a long run of chunks be paused and stopped, and wait for the server, like a job's waves.
+func (r *run) paced(pieces chunks) chunks {
+	return func(yield func(value.Chunk, error) bool) {
+		for chunk, err := range pieces {
+			if err == nil {
+				err = cmp.Or(r.throttle.Wait(r.stopping, 0), r.awaitHealth(r.stopping))
+			}
+			if !yield(chunk, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (r *run) keepChunk(t *task, stored []byte) error {
+	if err := r.checkDisk(int64(len(stored))); err != nil {
+		return err
+	}
+	at := r.log.SaveChunk(t.Index, stored)
+	if t.saved.Chunks++; t.saved.Chunks == 1 {
+		t.saved.FirstChunk = at
+	}
+	return nil
+}
+
+func drain(pieces chunks, use func(value.Chunk)) error {
+	for chunk, err := range pieces {
+		if err != nil {
+			return err
+		}
+		use(chunk)
+	}
+	return nil
+}
+
+func (r *run) applyWatched(ctx context.Context, t *task, c *change) error {
+	w, err := r.watch(ctx, t.site, t.Name)
+	if err != nil {
+		return err
+	}
+	defer func() { w.close(ctx) }()
+	only, g := []*task{t}, guard{conditions: stillCheckable(c.conditions, t.site, true)}
+	if err := recheck(ctx, t.site, only, g); err != nil || t.status != active {
+		return err
+	}
+	if err := r.readLarge(ctx, w, t.Name, t, c); errors.Is(err, value.ErrVanished) {
+		t.status = changed
+	} else if err != nil {
+		return err
+	}
+	if c.deliver != nil && t.status == active {
+		// A value that changed while it was read is torn, and must never be seen. Finding out
+		// ends the watch, so another takes over first.
+		next, err := r.watch(ctx, t.site, t.Name)
+		if err != nil {
+			return err
+		}
+		whole, err := w.commit(ctx)
+		w.close(ctx)
+		if w = next; err != nil {
+			return err
+		} else if !whole {
+			t.status = changed
+		} else if err := c.deliver(ctx, only); err != nil {
+			return err
+		}
+	}
+	if t.status == active && c.write != nil {
+		if err := r.commitLarge(ctx, w, t, c, g); err != nil {
+			return err
+		}
+	}
+	succeed(only)
+	return nil
+}
+
+func (r *run) commitLarge(ctx context.Context, w *watch, t *task, c *change, g guard) error {
+	can, err := r.powersAt(ctx, t.site, t.Name)
+	if err == nil {
+		// WATCH does not see reads, which end a key's idleness.
+		err = recheck(ctx, t.site, []*task{t}, g)
+	}
+	if err != nil || t.status != active {
+		return err
+	}
+	last := c.write(t)
+	if last.verb == remove && !can.unlink {
+		last = write{verb: hide, other: r.working(t.site, t.Name, draining)}
+	}
+	committed, err := w.commitWrites(ctx, []*task{t}, func(*task) write { return last }, can)
+	switch {
+	case err != nil || t.status != active:
+		return err
+	case !committed:
+		t.status = changed
+	case last.verb == hide:
+		return awaiting([]*task{t}, func() error { return r.sweep(ctx, t.site, last.other) })
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rdtop/rdtop/actions/journal"
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/collectors/scan"
+	"github.com/rdtop/rdtop/collectors/server"
+	"github.com/rdtop/rdtop/collectors/value"
+)
+
+// look fills in each task's record, and decides the keys that are gone or no longer match.
+func look(ctx context.Context, site server.Site, tasks []*task, conditions keyspace.Conditions) error {
+	query := keyspace.Query{EveryType: true, EveryIdle: conditions.Idle > 0}
+	for batch := range batches(tasks, costOfLook, batchLimit(site.Node)) {
+		records, refused, err := scan.Measure(ctx, site, namesOf(batch), query)
+		if err != nil {
+			return err
+		}
+		for _, t := range batch {
+			switch {
+			case refused[t.Name] != nil:
+				t.refused(refused[t.Name])
+			case len(records) == 0 || records[0].Name != t.Name:
+				t.gone()
+			default:
+				if t.record, records = records[0], records[1:]; !conditions.Match(&t.record) {
+					t.skip(reasonNoMatch)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func costOfLook(t *task) int64 { return commandBytes/2 + 3*int64(len(t.Name)) }
+
+// ask sends one command for each task, and hands each reply that is no refusal to use.
+func ask[C redis.Cmder](ctx context.Context, to server.Executor, tasks []*task, command func(*task) C, use func(*task, C)) error {
+	cmds := make([]redis.Cmder, len(tasks))
+	for i, t := range tasks {
+		cmds[i] = command(t)
+	}
+	if err := to.Work(ctx, cmds...); err != nil {
+		return err
+	}
+	for i, t := range tasks {
+		switch err := cmds[i].Err(); {
+		case errors.Is(err, redis.Nil):
+			// The next round finds it gone, or recreated.
+			t.status = changed
+		case err != nil:
+			t.refused(err)
+		default:
+			use(t, cmds[i].(C))
+		}
+	}
+	return nil
+}
+
+// findLarge marks the values that must not be read or freed in one command. A collection's
+// size is only sampled, so it is judged by its length, and then measured in full.
+func findLarge(ctx context.Context, site server.Site, tasks []*task, canDump bool) error {
+	largeBytes, maxLength := limitsOf(site.Node).largeBytes, int64(maxSmallLength)
+	if !site.Node.Can.Memory {
+		maxLength = maxUnsizedLength
+	}
+	var collections, sampled []*task
+	for _, t := range tasks {
+		_, core := value.LengthCommand(t.record.Type)
+		isString := t.record.Type == keyspace.String
+		if t.large = t.record.Bytes > largeBytes || !isString && !canDump; core && !isString && !t.large {
+			collections = append(collections, t)
+		}
+	}
+	err := ask(ctx, site, collections, func(t *task) *redis.IntCmd {
+		command, _ := value.LengthCommand(t.record.Type)
+		return redis.NewIntCmd(ctx, command, string(t.Name))
+	}, func(t *task, length *redis.IntCmd) {
+		const defaultSamples = 5
+		t.record.Elements, t.large = keyspace.Some(length.Val()), length.Val() > maxLength
+		if !t.large && site.Node.Can.Memory && (length.Val() > defaultSamples || t.record.Type == keyspace.Stream) {
+			sampled = append(sampled, t)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	byLength := func(t *task) int64 { return costOfLook(t) + 8*t.record.Elements.Value }
+	for batch := range batches(sampled, byLength, batchLimit(site.Node)) {
+		err := ask(ctx, site, batch, func(t *task) *redis.IntCmd {
+			return redis.NewIntCmd(ctx, "memory", "usage", string(t.Name), "samples", 0)
+		}, func(t *task, size *redis.IntCmd) {
+			t.record.Bytes, t.large = size.Val(), size.Val() > largeBytes
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readCommand returns the command that reads a small value whole. GET spares the server the
+// compression and checksum of DUMP, and its reply suits any version.
+func readCommand(t *task) (string, journal.Form) {
+	if t.record.Type == keyspace.String {
+		return "get", journal.Plain
+	}
+	return "dump", journal.Dumped
+}
+
+func readWhole(ctx context.Context, site server.Site, tasks []*task, use func(t *task, data string)) error {
+	for batch := range batches(tasks, costOfValue, batchLimit(site.Node)) {
+		err := ask(ctx, site, batch, func(t *task) *redis.StringCmd {
+			command, _ := readCommand(t)
+			return redis.NewStringCmd(ctx, command, string(t.Name))
+		}, func(t *task, reply *redis.StringCmd) { use(t, reply.Val()) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fetch reads each small value into its task.
+func fetch(ctx context.Context, site server.Site, tasks []*task) error {
+	return readWhole(ctx, site, tasks, func(t *task, data string) {
+		_, t.saved.Form = readCommand(t)
+		t.saved.Data = data
+	})
+}
+
+// lookAt returns the record of one key, which need not be a task's own.
+func lookAt(ctx context.Context, site server.Site, name keyspace.Name) (record keyspace.Record, exists bool, err error) {
+	records, refused, err := scan.Measure(ctx, site, []keyspace.Name{name}, keyspace.Query{EveryType: true})
+	switch {
+	case refused[name] != nil:
+		return record, false, fmt.Errorf("%s: %w", site.Node.Addr, refused[name])
+	case err != nil || len(records) == 0:
+		return record, false, err
+	}
+	return records[0], true, nil
+}
+
+// expirySlack is how far two readings of one expiry can differ, in milliseconds, on a node
+// that only tells what is left of a TTL.
+func expirySlack(node *server.Node) int64 {
+	if node.Can.ExpireTime {
+		return 0
+	}
+	return 2000
+}
+
+func sameExpiry(node *server.Node, a, b int64) bool {
+	return (a == 0) == (b == 0) && max(a-b, b-a) <= expirySlack(node)
+}
