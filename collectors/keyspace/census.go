@@ -89,7 +89,13 @@ func (p Progress) factors() func(node string, db int) float64 {
 	for _, part := range p.Parts {
 		byPlace[place{part.Node, part.DB}] = float64(part.Expected) / float64(max(part.Examined, 1))
 	}
-	return func(node string, db int) float64 { return max(1, overall, byPlace[place{node, db}]) }
+	return func(node string, db int) float64 {
+		// It is below 1 for a part that was scanned again after a restart.
+		if factor := byPlace[place{node, db}]; factor > 0 && p.MayRepeat {
+			return factor
+		}
+		return max(1, overall, byPlace[place{node, db}])
+	}
 }
 
 // isName reports whether the group has no placeholder, and so holds a single name.

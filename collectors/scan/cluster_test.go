@@ -92,6 +92,13 @@ func TestCluster(t *testing.T) {
 	})
 }
 
+func TestKeysThatAllShareOneSlot(t *testing.T) {
+	t.Parallel()
+	c := testserver.StartCluster(t, 1, false)
+	check(t, c.Load(t.Context(), 6000, numbered("{b}:")))
+	stream(t, scanner(t, c.Target()), keyspace.Query{}).wantExactly(t, 6000)
+}
+
 func TestClusterWithReplicas(t *testing.T) {
 	t.Parallel()
 	const keys = 8000

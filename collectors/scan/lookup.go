@@ -37,7 +37,7 @@ func (r *run) lookUp(ctx context.Context, keys iter.Seq[keyspace.Key]) {
 	send := func(to place) {
 		p := page{db: to.db, names: piles[to].names, examined: int64(len(piles[to].names))}
 		delete(piles, to)
-		if to.shard.pay(ctx, p.examined) == nil {
+		if r.throttle.Wait(ctx, len(p.names)) == nil {
 			to.shard.dispatch(ctx, p)
 		}
 	}
@@ -54,7 +54,7 @@ func (r *run) lookUp(ctx context.Context, keys iter.Seq[keyspace.Key]) {
 		to := place{cmp.Or(shardOf[site.Node], r.shards[0]), key.DB}
 		p := pile{append(piles[to].names, key.Name), piles[to].bytes + int64(len(key.Name))}
 		piles[to] = p
-		if len(p.names) >= min(pageKeys, r.throttle.Step()) || p.bytes >= pageBytes {
+		if len(p.names) >= min(pageKeys, r.throttle.Step()) || p.bytes >= pageBudget(site.Node) {
 			send(to)
 		}
 	}

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"context"
 	"time"
 
 	"github.com/rdtop/rdtop/collectors/server"
@@ -61,11 +60,4 @@ func (p *pageSizer) next(node *server.Node, throttle *server.Throttle) int64 {
 		limit = min(limit, p.count*pageBudget(node)/p.bytes)
 	}
 	return max(1, min(limit, max(firstPage, 4*p.count), int64(throttle.Step())))
-}
-
-// pay waits until the throttle has allowed that many keys.
-func (s *shard) pay(ctx context.Context, keys int64) error {
-	s.throttled.Store(true)
-	defer s.throttled.Store(false)
-	return s.throttle.Wait(ctx, int(keys))
 }

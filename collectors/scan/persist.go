@@ -11,7 +11,7 @@ import (
 
 const (
 	retryEvery = 200 * time.Millisecond
-	// silentFor is how old a working node's last reading gets before it counts as stalled.
+	// silentFor is how long a node may leave us waiting before it counts as stalled.
 	silentFor = 2500 * time.Millisecond
 	// maxHangUps is how often a node that answers INFO may hang up on the same request.
 	maxHangUps = 3
@@ -28,7 +28,10 @@ func stateOf(err error) server.State {
 
 // persist repeats a step, which only reads, for as long as the node's trouble may pass.
 func (s *shard) persist(ctx context.Context, step func(*server.Node) error) error {
-	var since time.Time
+	since := time.Now()
+	s.stepped.Store(new(since))
+	s.steps.Add(1)
+	defer s.steps.Add(-1)
 	for hangUps := 0; ; {
 		err := step(s.reader())
 		if stateOf(err) == server.HungUp {
@@ -37,11 +40,8 @@ func (s *shard) persist(ctx context.Context, step func(*server.Node) error) erro
 			}
 		}
 		if err == nil {
+			s.trouble.Store(nil)
 			return nil
-		}
-		if since.IsZero() {
-			since = time.Now()
-			defer s.trouble.Store(nil)
 		}
 		for ; err != nil; err = s.reach(ctx) {
 			state := stateOf(err)
@@ -76,11 +76,11 @@ func (s *shard) reach(ctx context.Context) error {
 func (s *shard) waiting() string {
 	node := s.reader()
 	switch trouble := s.trouble.Load(); {
-	case s.idle.Load() || s.throttled.Load():
+	case s.steps.Load() == 0:
 		return ""
 	case trouble != nil:
 		return *trouble
-	case time.Since(node.Last().Answered) > silentFor:
+	case min(time.Since(node.Last().Answered), time.Since(*s.stepped.Load())) > silentFor:
 		return node.Addr + ": " + server.Stalled.Explain()
 	case node.Yielding():
 		return "giving way to other clients"

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	defaultPatience = 10 * time.Second
+	defaultPatience = 15 * time.Second
 	heartbeat       = 250 * time.Millisecond
 )
 
@@ -47,7 +47,7 @@ func (s *Scanner) Stream(ctx context.Context, query keyspace.Query, emit func(ke
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	r := &run{Scanner: s, query: query, emit: emit, stop: stop, missing: s.topology.Missing()}
-	primaries := s.topology.Nodes()
+	primaries, placement := s.topology.Nodes(), s.topology.Placement()
 	for _, primary := range primaries {
 		shard, err := r.newShard(ctx, primary, len(primaries))
 		if err != nil {
@@ -69,7 +69,7 @@ func (s *Scanner) Stream(ctx context.Context, query keyspace.Query, emit func(ke
 
 	var failure error
 	if ctx.Err() == nil {
-		failure = r.conclude(ctx, primaries)
+		failure = r.conclude(ctx, placement)
 	}
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -78,6 +78,7 @@ func (s *Scanner) Stream(ctx context.Context, query keyspace.Query, emit func(ke
 }
 
 func (r *run) work(ctx context.Context) {
+	r.recount(ctx)
 	if keys, exact := r.query.Selector.Keys(r.databases()...); exact {
 		r.lookUp(ctx, keys)
 		return
@@ -95,6 +96,21 @@ func (r *run) work(ctx context.Context) {
 	walking.Wait()
 }
 
+// recount brings the nodes' key counts up to date, without letting a stalled one hold up the rest.
+func (r *run) recount(ctx context.Context) {
+	waiting, counted := context.WithTimeout(ctx, time.Second)
+	var reading sync.WaitGroup
+	for _, shard := range r.shards {
+		// A node that fails here is waited for when its work starts.
+		reading.Go(func() { _, _ = shard.reader().Read(ctx, heartbeat) })
+	}
+	go func() {
+		reading.Wait()
+		counted()
+	}()
+	<-waiting.Done()
+}
+
 // databases returns those that the query covers.
 func (r *run) databases() []int {
 	all := map[int]int64{}
@@ -105,7 +121,7 @@ func (r *run) databases() []int {
 }
 
 // conclude emits the last batch, and says what the stream lacks.
-func (r *run) conclude(ctx context.Context, primaries []*server.Node) error {
+func (r *run) conclude(ctx context.Context, placement server.Placement) error {
 	var gaps []error
 	for _, addr := range slices.Sorted(maps.Keys(r.missing)) {
 		gaps = append(gaps, r.missing[addr])
@@ -120,7 +136,7 @@ func (r *run) conclude(ctx context.Context, primaries []*server.Node) error {
 	if failed == len(r.shards) && r.examined == 0 {
 		return errors.Join(gaps...)
 	}
-	if r.total == 0 && r.topology.Refresh(ctx) == nil && !slices.Equal(primaries, r.topology.Nodes()) {
+	if r.total == 0 && r.topology.Clustered() && r.topology.Refresh(ctx) == nil && r.topology.Placement() != placement {
 		r.noteReshaped()
 	}
 	gaps = append(gaps, r.leftOut()...)

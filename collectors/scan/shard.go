@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/server"
@@ -27,10 +28,11 @@ type shard struct {
 	sheets    chan *sheet
 	measuring sync.WaitGroup
 
-	trouble   atomic.Pointer[string]
-	throttled atomic.Bool
-	// idle is set while the shard has no work.
-	idle     atomic.Bool
+	trouble atomic.Pointer[string]
+	// steps counts the requests under way, and stepped is when the latest began.
+	steps   atomic.Int32
+	stepped atomic.Pointer[time.Time]
+
 	failOnce sync.Once
 	failed   atomic.Bool
 	failure  error
@@ -71,8 +73,6 @@ func (r *run) newShard(ctx context.Context, primary *server.Node, shards int) (*
 	}
 	s.nodes.Store(&nodes{primary, reader})
 	s.access = learnAccess(ctx, reader, r.topology.Target.User)
-	// A node that fails here is waited for when its work starts.
-	_, _ = reader.Read(ctx, heartbeat)
 
 	r.modelled = r.modelled || !reader.Can.Memory
 	for _, text := range limitsOf(reader) {

@@ -1,7 +1,9 @@
 package scan
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -86,25 +88,39 @@ func divide(ctx context.Context, site server.Site, p *part, keys int64) ([]*stre
 	return stretches, nil
 }
 
-// scansBySlot reports whether the node keeps the slot in its cursor's low bits. No server
-// promises that, so it is seen for itself: such a cursor starts at the slot that it names.
+// scansBySlot reports whether the node keeps the slot in its cursor's low bits, as Redis 7.4
+// and Valkey 8 began to. No server promises that, and a wrong answer would lose keys, so it is
+// also seen for itself: a cursor that names a slot starts there, and never looks back.
 func scansBySlot(ctx context.Context, site server.Site) (bool, error) {
-	look := func(cursor uint64) (slots []int, next uint64, err error) {
-		scan := redis.NewScanCmd(ctx, nil, "scan", cursor, "count", firstPage)
-		err = site.Work(ctx, scan)
+	const looked = 16
+	info := site.Node.Last().Info
+	var major, minor int
+	_, _ = fmt.Sscanf(cmp.Or(info["valkey_version"], info["redis_version"]), "%d.%d", &major, &minor)
+	if major < 7 || major == 7 && minor < 4 {
+		return false, nil
+	}
+	var err error
+	look := func(from int) (slots []int, inOrder bool) {
+		scan := redis.NewScanCmd(ctx, nil, "scan", from, "count", looked)
+		err = cmp.Or(err, site.Work(ctx, scan))
 		names, next := scan.Val()
+		slots = []int{from}
 		for _, name := range names {
 			slots = append(slots, server.Slot(keyspace.Name(name)))
 		}
-		return slots, next, err
+		inOrder = slices.IsSorted(slots) && (next == 0 || int(next%server.Slots) >= slots[len(slots)-1])
+		return slots[1:], inOrder && err == nil
 	}
-	slots, next, err := look(0)
-	if err != nil || len(slots) == 0 || !slices.IsSorted(slots) || slots[len(slots)-1] > int(next%server.Slots) {
+	slots, inOrder := look(0)
+	if !inOrder || len(slots) == 0 {
 		return false, err
 	}
-	start := slots[len(slots)-1]
-	slots, _, err = look(uint64(start))
-	return len(slots) > 0 && slots[0] == start && slices.IsSorted(slots), err
+	seen := slots[len(slots)-1]
+	if slots, inOrder = look(seen); !inOrder || len(slots) == 0 || slots[0] != seen {
+		return false, err
+	}
+	_, inOrder = look(seen + 1)
+	return inOrder, err
 }
 
 // slotSizes counts the keys in every slot. It returns nothing if that is not permitted.

@@ -36,7 +36,6 @@ func (s *shard) walk(ctx context.Context, total int64) {
 	s.details.expect(total)
 	s.fail(w.proceed(ctx))
 	s.measuring.Wait()
-	s.idle.Store(true)
 	if s.failure == nil {
 		w.settle()
 	}
@@ -62,7 +61,7 @@ func (w *walk) proceed(ctx context.Context) error {
 			return err
 		})
 		if err == nil {
-			err = w.pay(ctx, p.examined)
+			err = w.throttle.Wait(ctx, int(p.examined))
 		}
 		if err != nil {
 			return err

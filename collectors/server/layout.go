@@ -88,3 +88,15 @@ func (t *Topology) Successor(node *Node) *Node {
 	}
 	return node
 }
+
+// Placement says which shard has each slot. It is only for comparing: two differ if a slot
+// moved in between.
+type Placement [Slots]uint16
+
+// Placement returns the slots' present placement.
+func (t *Topology) Placement() Placement {
+	if owners := t.layout.Load().owners; owners != nil {
+		return *owners
+	}
+	return Placement{}
+}

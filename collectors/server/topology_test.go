@@ -62,8 +62,8 @@ func TestClusterKeysAreFoundWhereverTheyGo(t *testing.T) {
 	wantAt(first, false)
 
 	testserver.Await(t, "the replica", func() bool {
-		ranges := c.Replicas[0].Client.ClusterSlots(ctx).Val()
-		return c.Replicas[0].Client.DBSize(ctx).Val() == 1 && len(ranges) == 4
+		knowsOfTheMove := strings.Contains(c.Replicas[0].Client.ClusterNodes(ctx).Val(), " 0-8191 15495")
+		return knowsOfTheMove && c.Replicas[0].Client.DBSize(ctx).Val() == 1
 	})
 	old := topology.Nodes()[0]
 	first.Kill()

@@ -28,8 +28,13 @@ func TestOwnUsageMatchesTheServersCounters(t *testing.T) {
 	t.Parallel()
 	s := testserver.Start(t)
 	for _, command := range [][]any{
-		{"set", "string", "none"}, {"hset", "hash", "f", "v"}, {"rpush", "list", "v"}, {"sadd", "set", "v"},
-		{"zadd", "zset", 1, "v"}, {"xadd", "stream", "*", "f", "v"}, {"xgroup", "create", "stream", "g", 0},
+		{"set", "string", "none"},
+		{"hset", "hash", "f", "v"},
+		{"rpush", "list", "v"},
+		{"sadd", "set", "v"},
+		{"zadd", "zset", 1, "v"},
+		{"xadd", "stream", "*", "f", "v"},
+		{"xgroup", "create", "stream", "g", 0},
 	} {
 		testserver.Do(t, s, command...)
 	}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -136,13 +137,14 @@ func (c *Cluster) Failover(ctx context.Context, shard int) error {
 		return err
 	}
 	c.Primaries[shard], c.Replicas[shard] = heir, c.Primaries[shard]
+	promoted := regexp.MustCompile(`(?m)^` + heir.ClusterID(ctx) + ` .*master.* connected \d`)
 	return await(ctx, "the failover", func() bool {
 		return !slices.ContainsFunc(c.nodes(), func(s *Server) bool {
 			select {
 			case <-s.exited:
 				return false
 			default:
-				return !slices.ContainsFunc(s.Client.ClusterSlots(ctx).Val(), func(r redis.ClusterSlot) bool { return r.Nodes[0].Addr == heir.Addr })
+				return !promoted.MatchString(s.Client.ClusterNodes(ctx).Val())
 			}
 		})
 	})
