@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/collectors/vitals"
 )
@@ -12,13 +13,13 @@ import (
 // Examine watches a server for the window, and returns the findings once. It is used in place
 // of Run. Unless a scan has been observed already, it reads a sample of the keys, or all of them
 // if full is set. The findings stand even with an error, which says why keys were missed.
-func (d *Doctor) Examine(ctx context.Context, window time.Duration, full bool) (*Snapshot, error) {
-	keys := int64(sampleKeys)
+func (d *Doctor) Examine(ctx context.Context, window time.Duration, db keyspace.Maybe[int], full bool) (*Snapshot, error) {
+	query := keyspace.Query{DB: db, Sample: sampleKeys}
 	if full || d.prober == nil {
-		keys = 0
+		query.Sample = 0
 	}
 	if d.prober == nil {
-		err := d.sampleOnce(ctx, keys)
+		err := d.sampleOnce(ctx, query)
 		return d.judge(window), err
 	}
 
@@ -32,7 +33,7 @@ func (d *Doctor) Examine(ctx context.Context, window time.Duration, full bool) (
 			d.judge(window)
 		})
 	}()
-	err := d.sampleOnce(ctx, keys)
+	err := d.sampleOnce(ctx, query)
 	d.lookClosely(ctx)
 	d.soundQueues(ctx, true)
 	rest := time.Until(end)
@@ -43,12 +44,15 @@ func (d *Doctor) Examine(ctx context.Context, window time.Duration, full bool) (
 	stop()
 	<-watched
 
-	d.monitor.Poll(ctx)
+	// Too short a last interval would make the monitor's rates noise.
+	if total := d.monitor.Snapshot().Total; total.Rates.Window == 0 || total.Age() > vitals.FirstWindow {
+		d.monitor.Poll(ctx)
+	}
 	d.soundQueues(ctx, false)
 	d.refreshLists(ctx)
 	// A second look tells which group grows.
 	if slices.ContainsFunc(d.judge(window).Findings, func(f Finding) bool { return f.Rule == WillFill }) && err == nil {
-		err = d.sample(ctx, keys)
+		err = d.sample(ctx, query)
 	}
 	if ctx.Err() != nil {
 		err = ctx.Err()
@@ -56,9 +60,9 @@ func (d *Doctor) Examine(ctx context.Context, window time.Duration, full bool) (
 	return d.judge(window), err
 }
 
-func (d *Doctor) sampleOnce(ctx context.Context, keys int64) error {
+func (d *Doctor) sampleOnce(ctx context.Context, query keyspace.Query) error {
 	if newest := d.censuses.update(); newest != nil && newest.done {
 		return newest.failure
 	}
-	return d.sample(ctx, keys)
+	return d.sample(ctx, query)
 }

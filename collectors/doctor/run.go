@@ -97,7 +97,7 @@ func (d *Doctor) study(ctx context.Context, s *schedule) {
 	}
 	newest := d.censuses.update()
 	if newest == nil || newest.done && !s.ended.IsZero() && newest.began == s.began && d.outdated(newest, s, total.Sample) {
-		_ = d.sample(ctx, sampleKeys) // the census keeps the error
+		_ = d.sample(ctx, keyspace.Query{Sample: sampleKeys}) // the census keeps the error
 		newest = d.censuses.update()
 	}
 	if newest.began != s.began {
@@ -141,12 +141,8 @@ func (d *Doctor) outdated(c *count, s *schedule, now *vitals.Sample) bool {
 	return age >= resampleLatest && (keys != keysThen || expires != expiresThen)
 }
 
-// sample takes a census of about that many keys, or of all for 0.
-func (d *Doctor) sample(ctx context.Context, keys int64) error {
-	query := keyspace.Query{Sample: keys}
-	if d.prober != nil {
-		query.DB = d.prober.topology.Target.DB
-	}
+// sample takes a census that nobody else reads.
+func (d *Doctor) sample(ctx context.Context, query keyspace.Query) error {
 	d.mu.Lock()
 	source := d.source
 	d.mu.Unlock()
