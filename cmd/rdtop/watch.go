@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdtop/rdtop/actions"
+	"github.com/rdtop/rdtop/collectors/rdb"
+	"github.com/rdtop/rdtop/collectors/server"
+	"github.com/rdtop/rdtop/internal/units"
+	"github.com/rdtop/rdtop/theme"
+	"github.com/rdtop/rdtop/tui"
+	"github.com/rdtop/rdtop/tui/session"
+)
+
+func init() { registerRoot(addWatch) }
+
+func addWatch(a *app, root *cobra.Command) {
+	var live string
+	var rate int
+	root.Flags().StringVar(&live, "live", "", "with a dump, the `TARGET` on which marked keys are acted on")
+	root.Flags().IntVar(&rate, "rate", 0, "scan at most `N` keys a second (default: as fast as the server has time for)")
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if rate < 0 {
+			return usagef("--rate cannot be negative")
+		}
+		options := session.Options{ScanRate: rate}
+		target, err := a.target(args)
+		switch isDump, hasLive := errors.Is(err, errNotAServer), cmd.Flags().Changed("live"); {
+		case isDump:
+			if options.Dump, err = rdb.Open(args[0]); err != nil {
+				return err
+			}
+			if options.DB, err = a.connection.database(); err != nil || !hasLive {
+				break
+			}
+			target, err = a.target([]string{live})
+			options.Target = &target
+		case hasLive && err == nil:
+			return usagef("--live goes with a dump, as in: rdtop dump.rdb --live HOST:PORT")
+		default:
+			options.Target, options.DB = &target, target.DB
+		}
+		if err != nil {
+			return err
+		}
+		return a.watch(cmd.Context(), options)
+	}
+}
+
+// watch shows the TUI or, without a terminal, prints the overview. Jobs go to the user's own
+// store unless the options name another.
+func (a *app) watch(ctx context.Context, options session.Options) (err error) {
+	if !isTerminal(a.stdout) || os.Getenv("TERM") == "dumb" {
+		return a.glance(ctx, options)
+	}
+	keys := a.stdin
+	if !isTerminal(keys) {
+		if keys, err = os.Open("/dev/tty"); err != nil {
+			return a.glance(ctx, options)
+		}
+		defer func() { _ = keys.Close() }()
+	}
+	if options.Store == nil && options.Target != nil {
+		if options.Store, err = actions.OpenStore(); err != nil {
+			return err
+		}
+	}
+	options.Destination, options.StoredDestination = a.destination, a.storedDestination
+	theme.UseLocale(os.Getenv)
+
+	attended := &app{stdin: keys, stdout: a.stdout, stderr: a.stderr}
+	for ask := a.connection.askPassword && options.Target != nil; ; ask = true {
+		if ask {
+			if options.Target.Password, err = attended.askPassword(ctx, *options.Target); err != nil {
+				return err
+			}
+		}
+		err = attended.showScreens(ctx, options)
+		if !errors.Is(err, server.ErrNeedsPassword) || ask || options.Dump != nil {
+			return err
+		}
+	}
+}
+
+func (a *app) showScreens(ctx context.Context, options session.Options) error {
+	s := session.Start(ctx, options)
+	err := tui.Run(s, tui.Terminal{Keys: a.stdin, Screen: a.stdout, Environ: os.Environ()})
+	if crash, ok := errors.AsType[*session.Crash](err); ok {
+		fmt.Fprintf(a.stderr, "%s\n", crash.Stack)
+	}
+	if job := s.Close(); job != nil && job.Remaining > 0 && err == nil {
+		return partialError{fmt.Errorf("job %s stopped with %s of %s keys left; to go on: rdtop resume %[1]s",
+			job.ID, units.Count(job.Remaining), units.Count(job.Planned))}
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/rdtop/rdtop/collectors/doctor"
+	"github.com/rdtop/rdtop/collectors/server"
+	"github.com/rdtop/rdtop/collectors/vitals"
+	"github.com/rdtop/rdtop/internal/units"
+	"github.com/rdtop/rdtop/theme"
+)
+
+// banner says what matters most: the server's state, a job to resume, and the worst finding.
+func (o *overviewScreen) banner(m *model, width int) (lines []theme.Line) {
+	add := func(badge, text, hint theme.Line) {
+		wrapped := theme.Hang(theme.Join(badge, theme.Gap(1)), text, width)
+		wrapped = wrapped[:min(len(wrapped), 3)]
+		last := len(wrapped) - 1
+		if last < 2 && wrapped[last].Width()+hint.Width() >= width {
+			wrapped, last = append(wrapped, nil), last+1
+		}
+		wrapped[last] = theme.Spread(wrapped[last], hint, width)
+		lines = append(lines, wrapped...)
+	}
+	if m.Vitals != nil && m.Vitals.Total.State != server.Healthy {
+		add(theme.CriticalBadge.Of(" "+strings.ToUpper(string(m.Vitals.Total.State))+" "), theme.Plain.Of(trouble(&m.Vitals.Total)), nil)
+	}
+	if job := m.interrupted(); job != nil {
+		add(theme.WarningBadge.Of(" STOPPED "), theme.Plain.Sprintf("The %s job %s has %s left.", job.Action, job.ID, counted(job.Remaining+job.Failed, "key")), keyHint("R", "resume it"))
+	}
+	switch findings := m.Doctor.Findings; {
+	case len(findings) > 0 && o.groups.placed:
+		add(severityBadge(findings[0].Severity), theme.Strong.Of(findings[0].Summary), keyHint("4", "why"))
+	case len(findings) > 0:
+		add(severityBadge(findings[0].Severity), theme.Strong.Of(findings[0].Summary), keyHint("enter", "show"))
+	case len(lines) > 0:
+	case m.Doctor.At.IsZero():
+		add(nil, theme.Dim.Of("Examining."), nil)
+	case len(m.Doctor.History) > 0:
+		passed := m.Doctor.History[0]
+		add(theme.Good.Of("OK"), theme.Plain.Sprintf("Nothing is wrong now. %s passed at %s.", passed.Rule, clock(passed.LastSeen)), keyHint("4", "history"))
+	default:
+		add(theme.Good.Of("OK"), theme.Plain.Of("The doctor has found nothing wrong."), nil)
+	}
+	return lines
+}
+
+func keyHint(key, does string) theme.Line {
+	return theme.Join(theme.Heading.Of(key), theme.Dim.Of(" "+does))
+}
+
+func trouble(status *vitals.Status) string {
+	text := cmp.Or(status.Problem, status.State.Explain())
+	if status.Stale {
+		return fmt.Sprintf("%s. Figures are %s old; rdtop keeps trying.", text, units.Duration(status.Age()))
+	}
+	return text
+}
+
+func severityRole(severity doctor.Severity) theme.Role {
+	return [...]theme.Role{doctor.Note: theme.Accent, doctor.Warning: theme.Warning, doctor.Critical: theme.Critical}[severity]
+}
+
+func severityBadge(severity doctor.Severity) theme.Line {
+	role := [...]theme.Role{doctor.Note: theme.CurrentTab, doctor.Warning: theme.WarningBadge, doctor.Critical: theme.CriticalBadge}[severity]
+	return role.Of(" " + strings.ToUpper(severity.String()) + " ")
+}

@@ -1,0 +1,196 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rdtop/rdtop/actions"
+	"github.com/rdtop/rdtop/actions/journal"
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/internal/units"
+	"github.com/rdtop/rdtop/theme"
+	"github.com/rdtop/rdtop/tui/session"
+)
+
+const (
+	// quietTime must pass without any input before a question takes an answer. What was typed
+	// ahead, pasted or sent late by the terminal therefore answers nothing.
+	quietTime = 250 * time.Millisecond
+	// longestListing bounds the keys that a pager lists.
+	longestListing = 5000
+)
+
+// latch opens once the keyboard has been quiet.
+type latch struct {
+	open bool
+	// turn counts the times that it was shut, so that only the latest wait opens it.
+	turn int
+}
+
+func (l *latch) shut() tea.Cmd {
+	l.open = false
+	l.turn++
+	turn := l.turn
+	return after(quietTime, func() tea.Cmd {
+		l.open = l.open || l.turn == turn
+		return nil
+	})
+}
+
+// confirmation shows a plan, and starts it once the user has typed what it asks for.
+type confirmation struct {
+	plan *session.Proposal
+	// What is shown is copied, since a job that has started changes its plan.
+	headline, wanted string
+	facts            []actions.Line
+
+	discard context.CancelFunc
+	// narrow, if set, goes to the form behind the plan.
+	narrow func()
+	answer *field
+	latch
+	scroll
+	starting bool
+	failure  error
+}
+
+// propose makes a plan in the background, and then asks for its confirmation.
+func (m *model) propose(what string, narrow func(), plan func(context.Context, *waiting) (*session.Proposal, error)) tea.Cmd {
+	return await(m, "Planning the "+what, plan, func(p *session.Proposal, w *waiting) tea.Cmd {
+		c := &confirmation{plan: p, headline: p.Headline(), wanted: p.Confirmation(), facts: p.Lines(), discard: w.cancel, narrow: narrow, answer: newField("")}
+		m.dialogs[len(m.dialogs)-1] = c
+		return c.shut()
+	})
+}
+
+func (c *confirmation) release() { c.discard() }
+
+func (c *confirmation) startable() bool { return c.failure == nil && !c.starting && c.plan.Keys > 0 }
+
+func (c *confirmation) bindings(m *model) (all []binding) {
+	if c.starting {
+		return nil
+	}
+	if c.plan.Keys > 0 && c.failure == nil {
+		all = append(all, bind("", offer{hint: "list the keys", run: func() tea.Cmd { return c.listKeys(m) }}, "tab"))
+	}
+	if c.narrow != nil {
+		all = append(all, bind("", can("narrow, rate, undo", c.narrow), "/"))
+	}
+	return append(all,
+		bind("", can("", func() { c.move(1) }), "down", "pgdown"),
+		bind("", can("", func() { c.move(-1) }), "up", "pgup"),
+		bind("", can("cancel", m.pop), "esc"))
+}
+
+func (c *confirmation) input(m *model, msg tea.Msg) tea.Cmd {
+	key, pressed := msg.(tea.KeyPressMsg)
+	_, pasted := msg.(tea.PasteMsg)
+	switch {
+	case !c.startable():
+	case pasted:
+		m.say(theme.Warning.Of("A paste confirms nothing: type it."))
+	case !c.open || c.wanted == "y" && key.String() != "y":
+		return c.shut()
+	case c.wanted == "y" || key.String() == "enter" && c.plan.Confirms(c.answer.text()):
+		return c.start(m)
+	case key.String() == "enter":
+		m.say(theme.Warning.Sprintf("Nothing was changed. Type %q, then enter.", c.wanted))
+	case pressed:
+		c.answer.edit(key)
+	}
+	return nil
+}
+
+func (c *confirmation) start(m *model) tea.Cmd {
+	c.starting = true
+	return func() tea.Msg {
+		err := c.plan.Confirm()
+		snapshot := m.session.Snapshot()
+		return step(func() tea.Cmd {
+			if c.starting, c.failure = false, err; err != nil {
+				return nil
+			}
+			m.closeDialogs()
+			m.take(snapshot)
+			if c.narrow != nil {
+				m.marks = nil
+			}
+			m.overview.groups.cursor, m.history.cursor = cursor{}, cursor{}
+			if m.screen != &m.history {
+				m.show(&m.overview)
+			}
+			return nil
+		})
+	}
+}
+
+func (c *confirmation) listKeys(m *model) tea.Cmd {
+	return await(m, c.headline, func(ctx context.Context, _ *waiting) ([]journal.Entry, error) {
+		return session.First(ctx, c.plan.Entries(), longestListing)
+	}, func(entries []journal.Entry, _ *waiting) tea.Cmd {
+		lines := mapped(entries, func(e journal.Entry) theme.Line {
+			return theme.Join(theme.Plain.Of(units.Bytes(e.Bytes)).Right(8), theme.Dim.Sprintf("  db%d  ", e.DB), theme.Plain.Of(keyName(e.Name)))
+		})
+		if len(lines) == longestListing {
+			lines = append(lines, theme.Dim.Of("Only the first are listed. E on the marks exports them all."))
+		}
+		m.replace(&pager{title: theme.Heading.Of(c.headline), content: func(int) []theme.Line { return lines }})
+		return nil
+	})
+}
+
+func (c *confirmation) draw(_ *model, width, height int) []theme.Line {
+	width = min(width, dialogWidth)
+	inner := width - theme.BoxMargin
+	var lines []theme.Line
+	for _, line := range c.facts {
+		role := theme.Plain
+		if line.Warning {
+			role = theme.Warning
+		}
+		lines = append(lines, fact(line.Label, role.Of(line.Text), inner)...)
+		if line.Label == actions.KeysLabel {
+			lines = append(lines, mapped(c.plan.Examples, func(r keyspace.Record) theme.Line { return example(&r, inner) })...)
+		}
+	}
+	prompt := append([]theme.Line{nil}, c.prompt(inner)...)
+	if height < 8 {
+		prompt = prompt[1:]
+	}
+	shown, note := c.show(lines, height-2-len(prompt))
+	shown = shown[:max(0, min(len(shown), height-2-len(prompt)))]
+	return boxed(theme.CriticalBadge.Of(" "+c.headline+" "), note, slices.Concat(shown, prompt), width, height)
+}
+
+func example(r *keyspace.Record, width int) theme.Line {
+	about := theme.Join(theme.Dim.Of(string(r.Type)), theme.Dim.Of(units.Bytes(r.Bytes)).Right(9))
+	if r.Idle.Known {
+		about = append(about, theme.Dim.Of("  idle "+units.Duration(r.Idle.Value)).Fit(13)...)
+	}
+	return theme.Spread(theme.Join(theme.Gap(labelWidth), theme.Accent.Of(keyName(r.Name))), about, width)
+}
+
+func (c *confirmation) prompt(width int) []theme.Line {
+	switch {
+	case c.failure != nil:
+		return theme.Critical.Of("Not started: " + errorText(c.failure)).Wrap(width)
+	case c.starting:
+		return []theme.Line{theme.Dim.Of("Starting.")}
+	case !c.startable():
+		return []theme.Line{theme.Strong.Of("There is nothing to do.")}
+	case !c.open:
+		return []theme.Line{nil}
+	case c.wanted == "y":
+		return []theme.Line{theme.Join(theme.Plain.Of("Press  "), theme.Heading.Of("y"), theme.Plain.Of("  to start."))}
+	}
+	ask := theme.Join(theme.Plain.Of("Type  "), theme.Heading.Of(c.wanted), theme.Plain.Of("  to start:  "))
+	line := theme.Join(ask, c.answer.draw(max(len(c.wanted)+2, width-ask.Width())))
+	if c.plan.Confirms(c.answer.text()) {
+		line = theme.Join(line, theme.Good.Of("  then enter"))
+	}
+	return line.Wrap(width)
+}

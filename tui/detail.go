@@ -1,0 +1,130 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/internal/units"
+	"github.com/rdtop/rdtop/theme"
+)
+
+// withKeyDetail draws a list of keys with a pane that describes the row under the cursor.
+func (m *model) withKeyDetail(rows pane, width, height int) []theme.Line {
+	row, ok := m.currentRow()
+	if !ok {
+		return m.drawPane(rows, width, height)
+	}
+	return m.listAndDetail(rows, pane{title: pathLine(row.Path).As(theme.Heading), content: func(width, _ int) []theme.Line {
+		return m.describeRow(row.Row, width, m.roomy())
+	}}, detailHeight, width, height)
+}
+
+// describeRow gives each spread a line, or with tall set a histogram.
+func (m *model) describeRow(row keyspace.Row, width int, tall bool) []theme.Line {
+	if row.Record != nil {
+		return m.describeRecord(row.Record, width)
+	}
+	detail := row.Detail()
+	size, count := m.estimates(row.Kind)
+	total := theme.Plain.Sprintf("%s%s in %s%s, %s each", size, units.Bytes(row.Bytes), count, counted(row.Keys, "key"), units.Bytes(row.Bytes/max(1, row.Keys)))
+	if row.ExpiredKeys > 0 {
+		total = append(total, theme.Warning.Sprintf("; %s expired", units.Count(row.ExpiredKeys))...)
+	}
+	lines := fact("Size", total, width)
+	if change := row.Change.Value; row.Change.Known {
+		lines = append(lines, fact("Change", theme.Plain.Sprintf("%s and %s keys since the last scan", signed(units.Bytes(change.Bytes), change.Bytes), signed(units.Count(change.Keys), change.Keys)), width)...)
+	}
+	var types []band
+	for _, t := range detail.Types() {
+		types = append(types, band{string(t.Type), t.Share, theme.Accent})
+	}
+	noTTL := share(row.NoTTLKeys, row.Keys)
+	ttls := append([]band{{"none", noTTL, theme.Warning}}, bands(keyspace.AgeBands, detail.TTL, 1-noTTL)...)
+	lines = slices.Concat(lines, spread("Types", types, width, tall), spread("TTL", ttls, width, tall))
+	if detail.Frequency.Total() > 0 {
+		lines = append(lines, spread("LFU count", bands(keyspace.FrequencyBands, detail.Frequency, 1), width, tall)...)
+	} else {
+		lines = append(lines, spread("Idle", bands(keyspace.AgeBands, detail.Idle, 1), width, tall)...)
+	}
+	members, label := row.Members(), "Biggest"
+	if tall {
+		members, lines = members[:min(len(members), 8)], append(lines, nil)
+	} else {
+		members = members[:min(len(members), max(0, detailHeight-1-len(lines)))]
+	}
+	for _, member := range members {
+		lines = append(lines, theme.Join(theme.Dim.Of(label).Fit(labelWidth), theme.Plain.Of(units.Bytes(member.Bytes)).Fit(9), theme.Plain.Of(keyName(member.Name))).Clip(width))
+		label = ""
+	}
+	if tall && len(m.Keys.Progress.Notes) > 0 {
+		lines = slices.Concat(lines, []theme.Line{nil}, facts("Note", theme.Dim, m.Keys.Progress.Notes, width))
+	}
+	return lines
+}
+
+// band is one share of a spread.
+type band struct {
+	label string
+	share float64
+	role  theme.Role
+}
+
+func bands(labels [len(keyspace.Spread{})]string, counts keyspace.Spread, scale float64) (all []band) {
+	for i, count := range counts {
+		all = append(all, band{labels[i], scale * share(count, counts.Total()), theme.Accent})
+	}
+	return all
+}
+
+func spread(label string, all []band, width int, tall bool) []theme.Line {
+	all = slices.DeleteFunc(all, func(b band) bool { return b.share <= 0 })
+	var lines []theme.Line
+	for _, b := range all {
+		if name, percent := b.role.Of(b.label), theme.Plain.Of(units.Percent(b.share)); tall {
+			lines = append(lines, theme.Join(name.Fit(8), theme.Gauge(b.role, b.share, min(30, width-labelWidth-14)), percent.Right(6)))
+		} else {
+			lines = append(lines, theme.Join(name, indent(percent)))
+		}
+	}
+	if len(lines) == 0 {
+		lines = []theme.Line{theme.Dim.Of("not known")}
+	}
+	if !tall {
+		return []theme.Line{theme.Join(theme.Dim.Of(label).Fit(labelWidth), theme.Dotted(lines...)).Clip(width)}
+	}
+	for i := range lines {
+		lines[i], label = theme.Join(theme.Dim.Of(label).Fit(labelWidth), lines[i]), ""
+	}
+	return append([]theme.Line{nil}, lines...)
+}
+
+func (m *model) describeRecord(r *keyspace.Record, width int) []theme.Line {
+	sign, _ := m.estimates(keyspace.KeyRow)
+	length := theme.Dim.Of("not known; i asks the server")
+	if r.Elements.Known {
+		length = theme.Plain.Of(counted(r.Elements.Value, "element"))
+		if r.Type == keyspace.String {
+			length = theme.Plain.Of(counted(r.Elements.Value, "byte"))
+		} else if r.Largest.Known {
+			length = append(length, theme.Plain.Of(", the largest "+units.Bytes(r.Largest.Value))...)
+		}
+	}
+	var use theme.Line
+	if r.Idle.Known {
+		use = theme.Plain.Of("idle " + units.Duration(r.Idle.Value))
+	} else if r.Frequency.Known {
+		use = theme.Plain.Sprintf("LFU count %d", r.Frequency.Value)
+	}
+	where := fmt.Sprintf("db%d", r.DB)
+	if r.Node != "" {
+		where = r.Node
+	}
+	return slices.Concat(
+		fact("Size", theme.Dotted(theme.Strong.Of(sign+units.Bytes(r.Bytes)), theme.Plain.Of("in "+where)), width),
+		fact("Type", theme.Dotted(theme.Plain.Of(cmp.Or(string(r.Type), unknown)), theme.Plain.Of(r.Encoding)), width),
+		fact("Length", length, width),
+		fact("TTL", theme.Dotted(ttl(r), use), width),
+		fact("Name", theme.Plain.Of(keyName(r.Name)), width))
+}

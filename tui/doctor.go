@@ -1,0 +1,218 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rdtop/rdtop/collectors/doctor"
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/internal/units"
+	"github.com/rdtop/rdtop/theme"
+)
+
+type doctorView int
+
+const (
+	findingsView doctorView = iota
+	clientsView
+	hostsView
+	slowLogView
+	replicasView
+)
+
+var doctorViews = []string{"Findings", "Clients", "Hosts", "Slow log", "Replicas"}
+
+// doctorScreen lists the findings, and the evidence behind them.
+type doctorScreen struct {
+	view     doctorView
+	findings list[findingRow]
+	clients  list[clientRow]
+	hosts    list[hostRow]
+	slowLog  list[slowRow]
+	replicas list[replicaRow]
+}
+
+// findingRow is a finding that holds or has passed, or else the list of what was not checked.
+type findingRow struct {
+	*doctor.Finding
+	passed bool
+}
+
+func (r findingRow) identity() string {
+	if r.Finding == nil {
+		return "unchecked"
+	}
+	return r.ID()
+}
+
+func (*doctorScreen) title() string { return "Doctor" }
+
+func (d *doctorScreen) focus() *cursor {
+	return []*cursor{&d.findings.cursor, &d.clients.cursor, &d.hosts.cursor, &d.slowLog.cursor, &d.replicas.cursor}[d.view]
+}
+
+func (d *doctorScreen) refresh(m *model) {
+	var rows []findingRow
+	for i := range m.Doctor.Findings {
+		rows = append(rows, findingRow{Finding: &m.Doctor.Findings[i]})
+	}
+	for i := range m.Doctor.History {
+		rows = append(rows, findingRow{Finding: &m.Doctor.History[i], passed: true})
+	}
+	if !m.Doctor.At.IsZero() {
+		rows = append(rows, findingRow{})
+	}
+	d.findings.set(rows)
+	d.clients.set(mapped(m.Doctor.Clients, func(c doctor.Client) clientRow { return clientRow{c} }))
+	d.hosts.set(mapped(m.Doctor.Hosts, func(h doctor.Host) hostRow { return hostRow{h} }))
+	d.slowLog.set(mapped(m.Doctor.SlowLog, func(s doctor.SlowCommand) slowRow { return slowRow{s} }))
+	d.replicas.set(mapped(m.Doctor.Replicas, func(r doctor.Replica) replicaRow { return replicaRow{r} }))
+}
+
+func (d *doctorScreen) turn(m *model, by int) offer {
+	if !m.session.Live() {
+		return cannot("A dump holds no clients, slow log or replicas.")
+	}
+	return can("evidence", func() { d.view = doctorView(around(int(d.view)+by, len(doctorViews))) })
+}
+
+// finding returns the finding under the cursor, if one is.
+func (d *doctorScreen) finding() findingRow {
+	if row, ok := d.findings.current(); ok && d.view == findingsView {
+		return row
+	}
+	return findingRow{}
+}
+
+func (d *doctorScreen) open(m *model) offer {
+	if f := d.finding().Finding; f != nil && (f.Selector != nil || f.View != "") {
+		return can("show", func() { m.follow(f) })
+	}
+	o := d.inFull(m)
+	o.hint = "read"
+	return o
+}
+
+// follow goes to the keys or the clients that a finding is about, or else to the finding itself.
+func (m *model) follow(f *doctor.Finding) {
+	if f.Selector != nil {
+		filter := keyspace.Filter{NoTTL: f.Selector.NoTTL}
+		if m.Keys != nil && slices.Contains(m.Keys.Nodes(), f.Node) {
+			filter.Node = f.Node
+		}
+		m.tree.jump(m, &place{finding: f}, filter)
+		return
+	}
+	d := &m.findings
+	d.view = map[doctor.View]doctorView{doctor.ClientsView: clientsView, doctor.HostsView: hostsView, doctor.ReplicasView: replicasView}[f.View]
+	d.findings.wanted = f.ID()
+	if len(f.Clients) > 0 {
+		d.clients.wanted = clientRow{f.Clients[0]}.identity()
+	}
+	m.show(d)
+}
+
+func (d *doctorScreen) inFull(m *model) offer {
+	if client, ok := d.clients.current(); ok && d.view == clientsView {
+		return m.read("Client", client.describe)
+	}
+	row, ok := d.findings.current()
+	if !ok || d.view != findingsView {
+		return cannot("There is no more to read of this.")
+	}
+	o := m.read(row.name(), func(width int) []theme.Line { return m.describeFinding(row, width) })
+	if row.Finding != nil && (row.Selector != nil || row.View != "") {
+		o.hint = "read"
+	}
+	return o
+}
+
+func (d *doctorScreen) copyable() string {
+	if client, ok := d.clients.current(); ok && d.view == clientsView {
+		return client.Addr
+	}
+	if f := d.finding().Finding; f != nil {
+		return cmp.Or(strings.Join(f.Commands, "\n"), f.Summary)
+	}
+	return ""
+}
+
+func (d *doctorScreen) draw(m *model, width, height int) []theme.Line {
+	upper := pane{title: theme.Heading.Of(doctorViews[findingsView]), note: d.focus().position}
+	if m.session.Live() {
+		upper.title = viewStrip(doctorViews, int(d.view))
+	}
+	upper.content = func(width, height int) []theme.Line {
+		if d.view != findingsView {
+			return d.evidence(m, width, height)
+		}
+		return m.findingTable().draw(&d.findings, width, height)
+	}
+	row, ok := d.findings.current()
+	if !ok || d.view != findingsView {
+		return m.drawPane(upper, width, height)
+	}
+	detail := pane{title: theme.Heading.Of(row.name()), content: func(width, _ int) []theme.Line { return m.describeFinding(row, min(width, 140)) }}
+	listed := min(len(d.findings.rows)+1+m.trim(), max(4, height*2/5))
+	return m.stacked(upper, detail, height-listed, width, height)
+}
+
+func (r findingRow) name() string {
+	if r.Finding == nil {
+		return "coverage"
+	}
+	return string(r.Rule)
+}
+
+func (m *model) findingTable() table[findingRow] {
+	return table[findingRow]{empty: theme.Dim.Of("Examining."), columns: []column[findingRow]{
+		{title: "STATE", width: 8, cell: func(r findingRow) theme.Line {
+			switch {
+			case r.Finding == nil && len(m.Doctor.Findings) == 0:
+				return theme.Good.Of("ok")
+			case r.Finding == nil:
+				return nil
+			case r.passed:
+				return theme.Dim.Of("passed")
+			}
+			return severityRole(r.Severity).Of(r.Severity.String())
+		}},
+		{title: "RULE", width: 15, from: 50, cell: func(r findingRow) theme.Line { return theme.Strong.Of(r.name()) }},
+		{title: "FINDING", cell: func(r findingRow) theme.Line {
+			switch {
+			case r.Finding == nil && len(m.Doctor.Unchecked) == 0:
+				return theme.Dim.Of("Every rule was checked.")
+			case r.Finding == nil:
+				return theme.Dim.Of(counted(int64(len(m.Doctor.Unchecked)), "rule") + " could not be settled.")
+			case r.passed:
+				return theme.Dim.Of(clock(r.LastSeen) + " " + r.Summary)
+			}
+			return theme.Plain.Of(r.Summary)
+		}},
+	}}
+}
+
+func (m *model) describeFinding(r findingRow, width int) []theme.Line {
+	if r.Finding == nil {
+		unchecked := mapped(m.Doctor.Unchecked, func(u doctor.Unchecked) string { return string(u.Rule) + ": " + u.Why })
+		return append(facts("Basis", theme.Plain, m.Doctor.Basis, width), facts("Unchecked", theme.Plain, unchecked, width)...)
+	}
+	var seen, saving, fix theme.Line
+	if r.passed {
+		seen = theme.Plain.Sprintf("from %s until %s", clock(r.FirstSeen), clock(r.LastSeen))
+	} else if !r.FirstSeen.IsZero() && m.session.Live() {
+		seen = theme.Plain.Of("since " + clock(r.FirstSeen))
+	}
+	if r.Saving > 0 {
+		saving = theme.Good.Of("about " + units.Bytes(r.Saving))
+	}
+	if r.Fix != nil && !r.passed {
+		fix = keyHint("f", "plans it, and asks before it changes anything")
+	}
+	return slices.Concat(theme.Strong.Of(r.Summary).Wrap(width),
+		facts("Evidence", theme.Plain, r.Evidence, width),
+		fact("Remedy", theme.Plain.Of(r.Remedy), width), fact("Saving", saving, width), fact("Fix", fix, width),
+		facts("Commands", theme.Accent, r.Commands, width),
+		fact("Seen", theme.Dotted(seen, theme.Plain.Of(r.Node)), width))
+}

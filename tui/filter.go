@@ -1,0 +1,121 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/theme"
+)
+
+// orders are the ways to sort rows. Rows arrive largest first, and ties keep that order.
+var orders = []struct {
+	name    string
+	compare func(a, b keyspace.Row) int
+}{
+	{"size", func(a, b keyspace.Row) int { return cmp.Compare(b.Bytes, a.Bytes) }},
+	{"count", func(a, b keyspace.Row) int {
+		return cmp.Or(cmp.Compare(b.Keys, a.Keys), cmp.Compare(elements(b), elements(a)))
+	}},
+	{"size without a TTL", func(a, b keyspace.Row) int { return cmp.Compare(b.NoTTLBytes, a.NoTTLBytes) }},
+	{"growth", func(a, b keyspace.Row) int { return cmp.Compare(b.Change.Value.Bytes, a.Change.Value.Bytes) }},
+	{"name", func(a, b keyspace.Row) int { return cmp.Compare(rowName(a), rowName(b)) }},
+}
+
+func elements(row keyspace.Row) int64 {
+	if row.Record == nil {
+		return 0
+	}
+	return row.Record.Elements.Value
+}
+
+func (m *model) sorted(rows []keyspace.Row) []keyspace.Row {
+	slices.SortStableFunc(rows, orders[m.order].compare)
+	return rows
+}
+
+func (m *model) filterable() bool { return m.screen == &m.tree || m.screen == &m.biggest }
+
+func (m *model) narrow(filter keyspace.Filter) {
+	m.filter = filter
+	m.screen.refresh(m)
+}
+
+// onKeys offers a change of view that applies to Keys and Biggest. From elsewhere it goes to Keys.
+func (m *model) onKeys(hint string, do func()) offer {
+	if m.filterable() {
+		return can(hint, do)
+	}
+	return can("", func() { m.show(&m.tree); do() })
+}
+
+func (m *model) nextOrder() offer {
+	return m.onKeys("sort", func() {
+		m.order = around(m.order+1, len(orders))
+		if orders[m.order].name == "growth" && !m.Compared {
+			m.order++
+		}
+		m.screen.refresh(m)
+	})
+}
+
+func (m *model) filterByTTL() offer {
+	filter := m.filter
+	filter.NoTTL = !filter.NoTTL
+	return m.onKeys("no TTL", func() { m.narrow(filter) })
+}
+
+func (m *model) filterByNode() offer {
+	if m.Keys == nil || len(m.Keys.Nodes()) < 2 {
+		return cannot("All the keys are on one node.")
+	}
+	nodes, filter := append(m.Keys.Nodes(), ""), m.filter
+	filter.Node = nodes[around(slices.Index(nodes, filter.Node)+1, len(nodes))]
+	return m.onKeys("node", func() { m.narrow(filter) })
+}
+
+func (m *model) filterByName() offer {
+	return m.onKeys("filter", func() { m.push(&filterPrompt{newField(m.filter.Text)}) })
+}
+
+// filterNote names the filters and the order in force.
+func (m *model) filterNote() theme.Line {
+	var parts []theme.Line
+	if m.filter.Text != "" {
+		parts = append(parts, theme.Warning.Of("/"+m.filter.Text))
+	}
+	if m.filter.NoTTL {
+		parts = append(parts, theme.Warning.Of("no TTL only"))
+	}
+	if m.filter.Node != "" {
+		parts = append(parts, theme.Warning.Of("node "+m.filter.Node))
+	}
+	if m.order > 0 {
+		parts = append(parts, theme.Plain.Of("by "+orders[m.order].name))
+	}
+	return theme.Dotted(parts...)
+}
+
+// filterPrompt edits the name filter in the status line, while the rows follow.
+type filterPrompt struct{ field *field }
+
+func (p *filterPrompt) bindings(m *model) []binding {
+	return []binding{
+		bind("", can("keep", m.pop), "enter", "down"),
+		bind("", can("clear", func() { m.pop(); m.filterText("") }), "esc"),
+	}
+}
+
+func (p *filterPrompt) input(m *model, msg tea.Msg) tea.Cmd {
+	p.field.edit(msg)
+	m.filterText(p.field.text())
+	return nil
+}
+
+func (m *model) filterText(text string) {
+	filter := m.filter
+	filter.Text = text
+	m.narrow(filter)
+}

@@ -1,0 +1,111 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rdtop/rdtop/collectors/vitals"
+	"github.com/rdtop/rdtop/internal/units"
+	"github.com/rdtop/rdtop/theme"
+)
+
+// holder is one of the things that memory is divided among.
+type holder struct {
+	name, meaning string
+	bytes         int64
+	role          theme.Role
+}
+
+// holders leaves out what is unknown or nothing.
+func (m *model) holders() []holder {
+	var scanned, noTTL int64
+	if m.Keys != nil && m.session.Dump() == nil {
+		scanned, noTTL = m.Keys.Bytes, m.Keys.NoTTLBytes
+	}
+	h := m.Vitals.Total.Sample.Memory.Holders(scanned, noTTL)
+	all := []holder{{"keys", "", h.Keys, theme.Accent}}
+	if h.NoTTL.Known {
+		all = []holder{{"no TTL", "keys that never expire", h.NoTTL.Value, theme.Warning}, {"with TTL", "keys that will expire", h.WithTTL.Value, theme.Accent}}
+	}
+	all = append(all,
+		holder{"clients", "connections and their buffers", h.Clients.Value, theme.Marked},
+		holder{"scripts", "cached scripts and functions", h.Scripts.Value, theme.Good},
+		holder{"replication", "backlog, replica and AOF buffers", h.Replication.Value, theme.Critical},
+		holder{"other", "the empty server and key tables", h.Other, theme.Plain})
+	return slices.DeleteFunc(all, func(h holder) bool { return h.bytes <= 0 })
+}
+
+// holdersLine drops the smallest holders until it fits.
+func (m *model) holdersLine(width int) theme.Line {
+	for holders := m.holders(); ; {
+		var parts []theme.Line
+		smallest := 0
+		for i, h := range holders {
+			parts = append(parts, theme.Join(h.role.Of(h.name), theme.Plain.Of(" "+units.Bytes(h.bytes))))
+			if h.bytes < holders[smallest].bytes {
+				smallest = i
+			}
+		}
+		if line := theme.Dotted(parts...); line.Width() <= width || len(holders) <= 1 {
+			return line
+		}
+		holders = slices.Delete(holders, smallest, smallest+1)
+	}
+}
+
+func (m *model) holdersPane() pane {
+	return pane{title: theme.Heading.Of("Held by"), content: func(width, _ int) []theme.Line {
+		used := m.Vitals.Total.Sample.Memory.Used.Value
+		var parts []theme.Part
+		lines := []theme.Line{nil}
+		for _, h := range m.holders() {
+			parts = append(parts, theme.Part{Role: h.role, Fraction: share(h.bytes, used)})
+			line := theme.Join(h.role.Of("■ "), theme.Plain.Of(h.name).Fit(11), theme.Strong.Of(units.Bytes(h.bytes)).Right(9), theme.Plain.Of(units.Percent(share(h.bytes, used))).Right(6))
+			if meaning := theme.Dim.Of("  " + h.meaning); line.Width()+meaning.Width() <= width {
+				line = append(line, meaning...)
+			}
+			lines = append(lines, line)
+		}
+		lines[0] = theme.Stack(width, parts...)
+		return lines
+	}}
+}
+
+func databaseLine(db vitals.Database) theme.Line {
+	text := fmt.Sprintf("%s keys, %s with a TTL", units.Short(db.Keys), units.Percent(share(db.Expires, db.Keys)))
+	if db.Expires > 0 && db.AverageTTL.Known {
+		text += ", avg " + units.Duration(db.AverageTTL.Value)
+	}
+	return theme.Join(theme.Accent.Sprintf("db%d ", db.Number), theme.Plain.Of(text))
+}
+
+func databaseLines(sample *vitals.Sample) (lines []theme.Line) {
+	for _, db := range sample.Databases {
+		lines = append(lines, databaseLine(db))
+	}
+	if lines == nil {
+		return []theme.Line{theme.Dim.Of("no keys")}
+	}
+	return lines
+}
+
+func traffic(status *vitals.Status) theme.Line {
+	return theme.Dotted(
+		theme.Plain.Of(known(status.Sample.Clients, func(n int64) string { return counted(n, "client") })),
+		theme.Plain.Of(known(status.Rates.Commands, func(rate float64) string { return units.Short(int64(rate)) })+" ops/s"))
+}
+
+// databasesPane gives each database a line, or runs them together if they are too many for that.
+func databasesPane(status *vitals.Status) pane {
+	return pane{
+		title: theme.Heading.Of("Keyspace"),
+		note:  func() theme.Line { return traffic(status) },
+		content: func(width, height int) []theme.Line {
+			lines := databaseLines(status.Sample)
+			if len(lines) <= height {
+				return lines
+			}
+			return theme.Separate(theme.Gap(3), lines...).Wrap(width)
+		},
+	}
+}

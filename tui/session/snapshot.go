@@ -1,0 +1,48 @@
+package session
+
+import (
+	"github.com/rdtop/rdtop/collectors/doctor"
+	"github.com/rdtop/rdtop/collectors/survey"
+	"github.com/rdtop/rdtop/collectors/vitals"
+)
+
+// Snapshot is the session at one moment. Two are equal if nothing changed between them.
+type Snapshot struct {
+	// Trouble says why there is no connection yet.
+	Trouble string
+	// Vitals is nil until there is a connection, and Keys until there is a source.
+	Vitals *vitals.Snapshot
+	Keys   *survey.Snapshot
+	// Compared is set if the rows of Keys carry their change since an earlier scan.
+	Compared   bool
+	ScanPaused bool
+	ScanRate   int
+	// Doctor and History are never nil.
+	Doctor  *doctor.Snapshot
+	History *History
+	// Job is the latest one that this session started, or nil.
+	Job *Job
+}
+
+var unexamined = &doctor.Snapshot{}
+
+// Snapshot returns what is known now. It can take some milliseconds while a scan runs.
+func (s *Session) Snapshot() Snapshot {
+	s.mu.Lock()
+	snapshot := Snapshot{Trouble: s.trouble, History: s.history, Doctor: unexamined, ScanPaused: s.throttle.Paused(), ScanRate: s.throttle.Rate()}
+	if s.doctor != nil {
+		snapshot.Doctor = s.doctor.Snapshot()
+	}
+	monitor, scan, job := s.monitor, s.scan, s.job
+	s.mu.Unlock()
+	if monitor != nil {
+		snapshot.Vitals = monitor.Snapshot()
+	}
+	if scan != nil {
+		snapshot.Keys, snapshot.Compared = scan.snapshot(), scan.earlier != nil
+	}
+	if job != nil {
+		snapshot.Job = job.snapshot()
+	}
+	return snapshot
+}

@@ -1,0 +1,101 @@
+package tui
+
+import (
+	"time"
+
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/internal/units"
+	"github.com/rdtop/rdtop/theme"
+)
+
+const progressWidth = 12
+
+// status is the one line that says what rdtop is doing.
+func (m *model) status(width int) theme.Line {
+	if prompt, ok := m.dialog().(*filterPrompt); ok {
+		return theme.Join(theme.Heading.Of("Filter: "), prompt.field.draw(width-len("Filter: ")))
+	}
+	switch {
+	case m.flash != nil:
+		return m.flash
+	case m.anchor != "":
+		return theme.Marked.Sprintf("Choosing a range: %s. Move, then press space.", counted(int64(len(m.ranged())), "row"))
+	case m.jobRuns():
+		return jobProgress(m.Job)
+	case m.Keys == nil:
+		return theme.Dim.Of("Connecting.")
+	case m.Job != nil && m.Keys.Done && m.Keys.Err == nil:
+		return jobOutcome(&m.Job.Summary)
+	}
+	return m.scanStatus()
+}
+
+func (m *model) scanStatus() theme.Line {
+	keys := m.Keys
+	examined := counted(keys.Progress.Examined, "key")
+	switch {
+	case keys.Err != nil:
+		return theme.Critical.Of("Incomplete: " + errorText(keys.Err))
+	case keys.Done && keys.Progress.MayRepeat:
+		return theme.Dim.Sprintf("Scanned %s while many vanished, so totals stay estimates (~). r scans again.", examined)
+	case keys.Done:
+		line := theme.Dim.Sprintf("Scanned %s in %s at %s.", examined, units.Duration(keys.Elapsed), clock(keys.Started))
+		if keys.Progress.Modelled {
+			line = append(line, theme.Dim.Of(" Sizes are estimates (~).")...)
+		}
+		return line
+	}
+	return theme.Dotted(reading("Scanning", keys.Progress), pace(m.ScanPaused, keys.Progress.Waiting, keys.Remaining()), rateCap(m.ScanRate), theme.Dim.Of("~ marks an estimate"))
+}
+
+func reading(verb string, progress keyspace.Progress) theme.Line {
+	if !progress.Fraction.Known {
+		return theme.Plain.Of(verb + ": " + counted(progress.Examined, "key"))
+	}
+	return progressBar(theme.Plain.Of(verb), progress.Fraction.Value)
+}
+
+func progressBar(label theme.Line, done float64) theme.Line {
+	return theme.Join(label, indent(theme.Gauge(theme.Accent, done, progressWidth)), theme.Plain.Of(" "+units.Percent(done)))
+}
+
+// pace says why work is not advancing, or else how long it has to go.
+func pace(paused bool, waiting string, left keyspace.Maybe[time.Duration]) theme.Line {
+	switch {
+	case paused:
+		return theme.Warning.Of("paused")
+	case waiting != "":
+		return theme.Warning.Of("waiting: " + waiting)
+	case left.Known:
+		return theme.Plain.Of(units.Duration(max(left.Value, time.Second)) + " left")
+	}
+	return nil
+}
+
+func rateCap(rate int) theme.Line {
+	if rate == 0 {
+		return nil
+	}
+	return theme.Dim.Of("cap " + perSecond(float64(rate)))
+}
+
+// whyNoKeys is what a table of keys shows in place of rows.
+func (m *model) whyNoKeys(filtered bool) theme.Line {
+	switch keys := m.Keys; {
+	case keys == nil && m.Trouble != "":
+		return theme.Warning.Of(m.Trouble + ". Trying again.")
+	case keys == nil:
+		return theme.Dim.Of("Connecting to " + m.session.Name() + ".")
+	case keys.Keys == 0 && keys.Err != nil:
+		return theme.Critical.Of("No keys could be read: " + errorText(keys.Err))
+	case keys.Keys == 0 && keys.Done:
+		return theme.Dim.Of("There are no keys.")
+	case keys.Keys == 0:
+		return theme.Dim.Of("Reading the first keys.")
+	case filtered && m.filter.Text != "":
+		return theme.Dim.Of("No name here contains that text. i inspects the key with exactly that name, and esc shows all.")
+	case filtered && m.filter != keyspace.Filter{}:
+		return theme.Dim.Of("Nothing here passes the filters. esc shows all.")
+	}
+	return theme.Dim.Of("The scan has found no such keys.")
+}
