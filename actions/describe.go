@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/internal/units"
 )
@@ -17,8 +16,6 @@ const (
 	// A plan of up to this many named keys and bytes is confirmed with one letter.
 	casualKeys  = 5
 	casualBytes = 1 << 20
-	// longestShown bounds a name inside a sentence.
-	longestShown = 80
 )
 
 // describe words a new plan, and refuses it if the disk or the destination cannot take it.
@@ -116,13 +113,6 @@ func (l *nameList) show(most int) string {
 		return fmt.Sprintf("%s and %s more", strings.Join(shown, ", "), units.Count(more))
 	}
 	return strings.Join(shown, ", ")
-}
-
-func shorten(name keyspace.Name) string {
-	if len(name) > longestShown {
-		return name[:longestShown].String() + "..."
-	}
-	return name.String()
 }
 
 func (p *Plan) sayPace() {

@@ -42,7 +42,7 @@ type nameList struct {
 
 func (l *nameList) add(name keyspace.Name) {
 	if l.count++; len(l.first) < maxListed {
-		l.first = append(l.first, strings.Clone(shorten(name)))
+		l.first = append(l.first, strings.Clone(name.Brief()))
 	}
 }
 

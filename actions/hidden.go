@@ -89,7 +89,7 @@ func (r *run) reveal(ctx context.Context, t *task, held keyspace.Name) error {
 	case err != nil:
 		return err
 	case rename.Val() == 0:
-		return fmt.Errorf("%s has been written again, so its old value stays at %s until the job is resumed", shorten(t.Name), held)
+		return fmt.Errorf("%s has been written again, so its old value stays at %s until the job is resumed", t.Name.Brief(), held)
 	}
 	t.hidden = false
 	return nil

@@ -42,7 +42,6 @@ type options struct {
 	TTL    time.Duration `json:"ttl_ns,omitempty"`
 	Spread float64       `json:"spread,omitempty"`
 
-	Copy    bool `json:"copy,omitempty"`
 	Replace bool `json:"replace,omitempty"`
 
 	// Prefix and Elsewhere are an undo's --add-prefix, and whether it has a --to.

@@ -10,41 +10,11 @@ import (
 
 	"github.com/rdtop/rdtop/actions/journal"
 	"github.com/rdtop/rdtop/collectors/keyspace"
-	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/internal/units"
 )
 
 // DefaultRate is the cap on a job, in keys a second, unless the user sets another.
 const DefaultRate = 10_000
-
-// Servers are the connections that a job works through. The caller keeps them open until it ends.
-type Servers struct {
-	Source *server.Topology
-	// Destination is needed by a move, and by its undo.
-	Destination *server.Topology
-}
-
-func (s Servers) all() []*server.Topology {
-	if s.Destination == nil {
-		return []*server.Topology{s.Source}
-	}
-	return []*server.Topology{s.Source, s.Destination}
-}
-
-func (s Servers) nodes() (nodes []*server.Node) {
-	for _, topology := range s.all() {
-		nodes = append(nodes, topology.Nodes()...)
-	}
-	return nodes
-}
-
-func (s Servers) runIDs() map[string]bool {
-	ids := map[string]bool{}
-	for _, node := range s.nodes() {
-		ids[node.Last().Info["run_id"]] = true
-	}
-	return ids
-}
 
 // Plan is a frozen list of keys, and what will be done to them. Making one changes nothing on
 // any server. It holds files and locks until it is started or discarded.
@@ -85,7 +55,7 @@ func (s *Store) newPlan(action Action, servers Servers, rate int) (*Plan, error)
 	if err != nil {
 		return nil, fmt.Errorf("making the job's folder: %w", err)
 	}
-	m := &manifest{Format: manifestFormat, Summary: Summary{ID: id, Action: action, Server: servers.Source.Target.String()}}
+	m := &manifest{Format: manifestFormat, Summary: Summary{ID: id, Action: action, State: Planned, Server: servers.Source.Target.String()}}
 	return &Plan{store: s, manifest: m, servers: servers, rate: rate, folder: draft, locks: []*flock.Flock{lock}, runIDs: servers.runIDs()}, nil
 }
 

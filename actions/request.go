@@ -80,10 +80,10 @@ func (s *Store) Plan(ctx context.Context, topology *server.Topology, request Req
 	}
 	m := p.manifest
 	m.What, m.Cleans, m.Source = request.Selector.String(), cleaningOf(&request), bind(ctx, topology)
-	m.Reversible = !request.NoUndo && (!request.Copy || request.Replace)
+	m.Copy, m.Reversible = request.Copy, !request.NoUndo && (!request.Copy || request.Replace)
 	m.options = options{
 		Conditions: request.Selector.Conditions, NoUndo: request.NoUndo,
-		TTL: request.TTL, Spread: request.Spread, Copy: request.Copy, Replace: request.Replace,
+		TTL: request.TTL, Spread: request.Spread, Replace: request.Replace,
 	}
 	if request.To != nil {
 		m.Destination = new(bind(ctx, request.To))

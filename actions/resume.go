@@ -83,7 +83,7 @@ func (p *Plan) countRest() (nameBytes int64, err error) {
 			continue
 		}
 		if m.Action != Undo && isProtected(entry.Name, p.servers.Source.Target.Protected) {
-			return 0, fmt.Errorf("%s is now under a protected prefix: plan the job again", shorten(entry.Name))
+			return 0, fmt.Errorf("%s is now under a protected prefix: plan the job again", entry.Name.Brief())
 		}
 		p.Keys, p.Bytes, nameBytes = p.Keys+1, p.Bytes+entry.Bytes, nameBytes+int64(len(entry.Name))
 		p.keepExample(&keyspace.Record{Name: entry.Name, DB: entry.DB, Bytes: entry.Bytes})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdtop/rdtop/actions/journal"
 	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/internal/units"
 )
 
 // Action is what a job does.
@@ -29,6 +30,7 @@ type State string
 
 // The states. A job whose process died is stopped.
 const (
+	Planned State = "planned"
 	Running State = "running"
 	Stopped State = "stopped"
 	Done    State = "done"
@@ -49,7 +51,7 @@ type Summary struct {
 	What    string    `json:"what"`
 	Server  string    `json:"server"`
 	Who     string    `json:"who"`
-	Started time.Time `json:"started"`
+	Started time.Time `json:"started,omitzero"`
 	// Ended is when the job last stopped, and is zero while it runs.
 	Ended time.Time `json:"ended,omitzero"`
 	// Cause says why a stopped job stopped.
@@ -59,6 +61,8 @@ type Summary struct {
 	// Undoes is the job that an undo reverses, and UndoneBy the latest undo of this one.
 	Undoes   ID `json:"undoes,omitempty"`
 	UndoneBy ID `json:"undone_by,omitempty"`
+	// Copy is set for a move that leaves the keys at the source.
+	Copy bool `json:"copy,omitempty"`
 	// Reversible is set if the job keeps what an undo needs.
 	Reversible bool `json:"reversible"`
 
@@ -93,7 +97,18 @@ func (s *Summary) Resumable() bool {
 func (s *Summary) Undoable() bool { return (s.Reversible || s.Held > 0) && s.State != Running }
 
 // Frees reports whether DoneBytes is memory that the job gave back at once.
-func (s *Summary) Frees() bool { return s.Action == Delete || s.Action == Move }
+func (s *Summary) Frees() bool { return s.Action == Delete || s.Action == Move && !s.Copy }
+
+// Tally words the counts, leaving out those that are zero.
+func (s *Summary) Tally() string {
+	text := fmt.Sprintf("%s of %s done", units.Count(s.Done), countOf(s.Planned, "key"))
+	for outcome, count := range []int64{journal.Remaining: s.Remaining, journal.Gone: s.Gone, journal.Skipped: s.Skipped, journal.Failed: s.Failed} {
+		if count > 0 {
+			text += fmt.Sprintf(", %s %s", units.Count(count), journal.Outcome(outcome))
+		}
+	}
+	return text
+}
 
 // Problem is a key that was not simply done, with the reason.
 type Problem struct {

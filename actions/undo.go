@@ -150,7 +150,7 @@ func (p *Plan) addSaved(add func(journal.Entry) error, key keyspace.Key, bytes i
 		}
 	}
 	if isProtected(key.Name, p.servers.Source.Target.Protected) && (m.Prefix != "" || m.Elsewhere) {
-		return fmt.Errorf("%s is under a protected prefix", shorten(key.Name))
+		return fmt.Errorf("%s is under a protected prefix", key.Name.Brief())
 	}
 	p.keepExample(&keyspace.Record{Name: key.Name, DB: key.DB, Bytes: bytes})
 	return add(journal.Entry{Key: key, Bytes: bytes, Origin: origin})

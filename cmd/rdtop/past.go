@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rdtop/rdtop/actions"
+	"github.com/rdtop/rdtop/collectors/server"
+)
+
+// findJob opens the store, and looks up a past job in it.
+func findJob(id string) (*actions.Store, actions.Found, error) {
+	store, err := actions.OpenStore()
+	if err != nil {
+		return nil, actions.Found{}, err
+	}
+	job, err := store.Find(actions.ID(id))
+	return store, job, err
+}
+
+// rejoin connects to the servers of a past job. args and the connection flags can give the
+// source a new address, and to can give the destination one.
+func (a *app) rejoin(ctx context.Context, job *actions.Found, args []string, to string) (servers actions.Servers, err error) {
+	var source server.Target
+	if a.connection.namings(args) > 0 {
+		source, err = a.target(args)
+		source.DB = job.Source.DB
+	} else {
+		source, err = a.storedTarget(job.Source)
+	}
+	if err == nil {
+		servers.Source, err = a.dial(ctx, source)
+	}
+	if err != nil || job.Destination == nil {
+		return servers, err
+	}
+	var destination server.Target
+	if to != "" {
+		destination, err = a.destination(to)
+		destination.DB = job.Destination.DB
+	} else {
+		destination, err = a.storedDestination(*job.Destination)
+	}
+	if err == nil {
+		servers.Destination, err = a.dialDestination(ctx, destination)
+	}
+	if err != nil {
+		return servers, fmt.Errorf("the move's destination: %w", err)
+	}
+	return servers, nil
+}
+
+// withoutDestination lets an undo go on when only the move's destination is out of reach.
+func (a *app) withoutDestination(servers actions.Servers, err error) error {
+	if err == nil || servers.Source == nil {
+		return err
+	}
+	fmt.Fprintln(a.stderr, "rdtop: note: going on without", oneLine(err))
+	return nil
+}
