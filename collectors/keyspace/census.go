@@ -46,7 +46,7 @@ func (c *census) estimate(progress Progress) {
 		}
 	}
 	c.growth = 1
-	if progress.Complete {
+	if progress.Complete || progress.CutShort {
 		return
 	}
 	factor, giant := progress.factors(), max(1<<20, seen/20)

@@ -168,6 +168,20 @@ func checkName(t *testing.T, name Name) {
 	}
 }
 
+func TestAnyNameIsInItsOwnGroup(t *testing.T) {
+	t.Parallel()
+	pieces := strings.Fields(`: : :: / . . - - _ + @ { } < > * \ x41 T v s oauth 1 2 10 256 2001 2024-03-09 10.0.0.1 fe80 abc DEF
+		deadbeef Xk3pQ9mZ vB7nLcR2tY example.org é <n> ` + sampleUUID + " \xff \x00 " + javaString)
+	rng := rand.New(rand.NewPCG(6, 6))
+	for range 30_000 {
+		var name Name
+		for range rng.IntN(10) {
+			name += Name(pieces[rng.IntN(len(pieces))])
+		}
+		checkName(t, name)
+	}
+}
+
 func FuzzName(f *testing.F) {
 	for name := range groupCases {
 		f.Add(string(name[:min(len(name), 300)]))

@@ -48,6 +48,9 @@ type Progress struct {
 	Parts []Part
 	// Complete is set when every key has been seen.
 	Complete bool
+	// CutShort is set by a survey that ended in a [*PartialError]. Its totals are what was
+	// read, since nothing is known of the rest.
+	CutShort bool
 	// MayRepeat is set when the keyspace shrank so much that SCAN may have repeated keys.
 	MayRepeat bool
 	// Modelled is set when sizes are estimates, and not the server's own figures.

@@ -138,7 +138,6 @@ func (t *Tree) Summary(progress Progress) *Summary {
 		}
 	}
 	c.estimate(progress)
-	progress.Parts, progress.Notes = slices.Clone(progress.Parts), slices.Clone(progress.Notes)
 	summary := Summary{Progress: progress, Expiry: t.expiry.times(c.growth), census: c}
 	return summary.Narrow(Filter{})
 }

@@ -3,6 +3,8 @@ package survey
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -52,6 +54,7 @@ func (s *Survey) Run(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.progress.Complete = s.progress.Complete && err == nil
+	s.progress.CutShort = errors.As(err, new(*keyspace.PartialError)) && s.options.Query.Sample == 0
 	s.latest = s.snapshot()
 	s.latest.Done, s.latest.Err, s.tree = true, err, nil
 	return err
@@ -63,10 +66,9 @@ func (s *Survey) add(batch keyspace.Batch) error {
 	for i := range batch.Records {
 		s.tree.Add(&batch.Records[i])
 	}
-	// The batch's slices are the source's to reuse.
-	parts, notes := s.progress.Parts[:0], s.progress.Notes[:0]
 	s.progress, s.latest = batch.Progress, nil
-	s.progress.Parts, s.progress.Notes = append(parts, batch.Progress.Parts...), append(notes, batch.Progress.Notes...)
+	// The batch's slices are the source's to reuse.
+	s.progress.Parts, s.progress.Notes = slices.Clone(batch.Progress.Parts), slices.Clone(batch.Progress.Notes)
 	return nil
 }
 

@@ -77,11 +77,9 @@ func TestSnapshotsGoFromEstimateToExact(t *testing.T) {
 func TestFailedSurveyKeepsWhatItRead(t *testing.T) {
 	t.Parallel()
 	survey, step, finish := start(t, &keyspace.PartialError{Cause: io.ErrUnexpectedEOF})
-	for range 4 {
-		step()
-	}
+	step()
 	err := finish()
-	if last := survey.Snapshot(); !errors.Is(err, io.ErrUnexpectedEOF) || !errors.Is(last.Err, err) || !last.Done || !last.Estimated() || last.Keys != 40 {
+	if last := survey.Snapshot(); !errors.Is(err, io.ErrUnexpectedEOF) || !errors.Is(last.Err, err) || !last.Done || !last.Estimated() || last.Keys != 10 {
 		t.Errorf("got %v and %+v", err, last)
 	}
 }

@@ -88,6 +88,9 @@ func (l *list) add(line int, spelt string, db keyspace.Maybe[int]) error {
 	if strings.TrimSpace(spelt) != spelt {
 		l.warn(line, "has a space at one end, which is taken as part of the name")
 	}
+	if spelt == "" {
+		l.warn(line, "has an empty key cell, which selects the key whose name is empty")
+	}
 	if !utf8.ValidString(spelt) {
 		l.warn(line, "is not UTF-8, and its bytes are taken as they are; if it has accents, save the file as UTF-8")
 	}

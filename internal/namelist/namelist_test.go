@@ -36,8 +36,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"sep=;\nKeys to go\n\ndb;key\n2;a,b\ndb;key\n0;\\x3dx\n0;é\\x00\n":                table,
 		"database\tkey\n2\ta,b\n0\t\\x3dx\n0\té\\x00\n":                                   table,
 		"database, key, type\n2, \"a,b\", set\n0, \\x3dx , string\n0, é\\x00, string\n\n": table,
-		"database,key\n1,\n": "1/ ",
-		"a\nkey\nb|key\n":    "*/a */b|key */key ",
+		"a\nkey\nb|key\n": "*/a */b|key */key ",
 	} {
 		windows := strings.ReplaceAll(file, "\n", "\r\n")
 		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
@@ -63,6 +62,7 @@ func TestDoubtfulFilesNameTheCause(t *testing.T) {
 		"key,db,database\na,0,1\n": "two columns",
 		"0,hash,a,96\n":            "header line is missing",
 		"a\x00\n\x00":              "not UTF-8 text",
+		"database,key\n1,\n":       "line 2 has an empty key",
 		"a\rb\r":                   "carriage return",
 		"a\nb \n":                  "line 2 has a space",
 		"\"a\"\n":                  "line 1 is in quotes",

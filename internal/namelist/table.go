@@ -141,9 +141,9 @@ func (l *list) addRow(line int, row []string, header *layout) error {
 		// Files that were joined repeat their header.
 		return nil
 	}
-	db, err := strconv.ParseUint(strings.TrimPrefix(cell, "db"), 10, 31)
+	db, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(cell, "db"), ".0"), 10, 31)
 	if err != nil {
-		return fmt.Errorf("the database is \"%s\", which is not a number", keyspace.Name(row[header.db]).Brief())
+		return fmt.Errorf("the database is \"%s\", which is not a plain whole number", keyspace.Name(row[header.db]).Brief())
 	}
 	return l.add(line, name, keyspace.Some(int(db)))
 }

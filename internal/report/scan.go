@@ -32,7 +32,7 @@ func ScanText(w io.Writer, summary *keyspace.Summary) error {
 
 // estimateMarks returns what to put before a count and before a size.
 func estimateMarks(summary *keyspace.Summary) (count, size string) {
-	if summary.Estimated() {
+	if summary.Estimated() && !summary.Progress.CutShort {
 		return "~", "~"
 	}
 	if summary.Progress.Modelled {
@@ -102,7 +102,9 @@ func biggestTable(records []keyspace.Record) string {
 func scanNotes(summary *keyspace.Summary) []string {
 	var notes []string
 	progress := summary.Progress
-	if !progress.Complete {
+	if progress.CutShort {
+		notes = append(notes, "This is a partial result: it covers only the "+keyCount(progress.Examined)+" that could be read.")
+	} else if !progress.Complete {
 		notes = append(notes, "Not every key was read: totals are estimated from "+keyCount(progress.Examined)+", and a rare giant may be missing.")
 	}
 	if progress.MayRepeat {
