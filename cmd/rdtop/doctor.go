@@ -45,11 +45,9 @@ func newDoctorCommand(a *app) *cobra.Command {
 }
 
 func (f *doctorFlags) run(ctx context.Context, a *app, args []string) error {
-	window, err := units.ParseDuration(f.window)
+	window, err := parseWindow(f.window)
 	if err != nil {
-		return usagef("--window: %w", err)
-	} else if window <= 0 || window > longestWindow {
-		return usagef("--window takes more than zero and at most %s", units.Duration(longestWindow))
+		return err
 	}
 	var failOn doctor.Severity
 	if err := failOn.UnmarshalText([]byte(f.failOn)); err != nil && f.failOn != "" {
@@ -78,6 +76,16 @@ func (f *doctorFlags) run(ctx context.Context, a *app, args []string) error {
 		return failOnError{fmt.Errorf("%s: %s", snapshot.Findings[at].Severity, snapshot.Findings[at].Rule)}
 	}
 	return asPartial(readErr)
+}
+
+func parseWindow(text string) (time.Duration, error) {
+	window, err := units.ParseDuration(text)
+	if err != nil {
+		return 0, usagef("--window: %w", err)
+	} else if window <= 0 || window > longestWindow {
+		return 0, usagef("--window takes more than zero and at most %s", units.Duration(longestWindow))
+	}
+	return window, nil
 }
 
 // asPartial marks a failure to read the keys, after the rest of the result was written.

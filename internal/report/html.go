@@ -31,8 +31,9 @@ var (
 
 // The most rows of each table on the page.
 const (
-	pageGroups  = 15
-	pageBiggest = 20
+	pageGroups = 15
+	// PageBiggest is how many of the biggest keys a survey should rank for it.
+	PageBiggest = 20
 	pageJobs    = 50
 )
 
@@ -130,7 +131,7 @@ func pageOf(incident Incident) *postMortem {
 			page.About = "~"
 		}
 		biggest := keys.Biggest("")
-		page.Groups, page.Biggest = keys.Groups[:min(len(keys.Groups), pageGroups)], biggest[:min(len(biggest), pageBiggest)]
+		page.Groups, page.Biggest = keys.Groups[:min(len(keys.Groups), pageGroups)], biggest[:min(len(biggest), PageBiggest)]
 		page.ManyDBs = slices.ContainsFunc(keys.Groups, func(row keyspace.Row) bool { return row.DB != 0 })
 		page.ScanPredatesJob = slices.ContainsFunc(page.Jobs, func(job actions.Summary) bool {
 			return job.Action != actions.Remedy && job.Done > 0 && (job.Ended.IsZero() || job.Ended.After(keys.Started))
