@@ -2,8 +2,6 @@ package theme
 
 import "math"
 
-var eighths = []rune(" ▁▂▃▄▅▆▇█")
-
 // steps scales a fraction to whole steps. Anything above zero shows as at least one.
 func steps(fraction float64, most int) int {
 	if !(fraction > 0) {
@@ -34,23 +32,4 @@ func Stack(width int, parts ...Part) Line {
 		}
 	}
 	return Join(bar, Dim.Repeat("·", width-bar.Width()))
-}
-
-// Chart draws the latest values as columns, the newest on the right, scaled so that top
-// fills the height. NaN is a gap. A chart one line high is a sparkline.
-func Chart(role Role, values []float64, top float64, width, height int) []Line {
-	values = values[max(0, len(values)-max(0, width)):]
-	lines := make([]Line, height)
-	for y := range lines {
-		cells := make([]rune, len(values))
-		for x, value := range values {
-			level := 0
-			if !math.IsNaN(value) {
-				level = max(1, steps(value/top, 8*height))
-			}
-			cells[x] = eighths[min(8, max(0, level-8*(height-1-y)))]
-		}
-		lines[y] = Join(Gap(width-len(values)), role.Of(string(cells)))
-	}
-	return lines
 }

@@ -25,6 +25,7 @@ const (
 	Marked
 	Cursor
 	CurrentTab
+	NoteBadge
 	WarningBadge
 	CriticalBadge
 )
@@ -40,7 +41,8 @@ var styles = [...]lipgloss.Style{
 	Critical:      lipgloss.NewStyle().Foreground(lipgloss.Red),
 	Marked:        lipgloss.NewStyle().Foreground(lipgloss.Magenta).Bold(true),
 	Cursor:        lipgloss.NewStyle().Reverse(true),
-	CurrentTab:    lipgloss.NewStyle().Foreground(lipgloss.Cyan).Bold(true).Reverse(true),
+	CurrentTab:    lipgloss.NewStyle().Foreground(lipgloss.Cyan).Bold(true).Underline(true),
+	NoteBadge:    lipgloss.NewStyle().Foreground(lipgloss.Cyan).Bold(true).Reverse(true),
 	WarningBadge:  lipgloss.NewStyle().Foreground(lipgloss.Yellow).Bold(true).Reverse(true),
 	CriticalBadge: lipgloss.NewStyle().Foreground(lipgloss.Red).Bold(true).Reverse(true),
 }

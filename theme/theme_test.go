@@ -12,6 +12,7 @@ import (
 func texts(lines []Line) string { return ansi.Strip(Render(lines)) }
 
 func TestDrawing(t *testing.T) {
+	good := func(float64) Role { return Good }
 	for _, c := range []struct{ name, got, want string }{
 		{"escapes stay text", Plain.Of("a\x1b[2J\n\xff").String(), `a\x1b[2J\x0a\xff`},
 		{"a wide character is not split", Plain.Of("用户资料").Fit(6).String(), "用户… "},
@@ -20,8 +21,8 @@ func TestDrawing(t *testing.T) {
 		{"a small share shows", Gauge(Good, 0.001, 4).String(), "■···"},
 		{"a gauge cannot overflow", Gauge(Good, math.Inf(1), 4).String(), "■■■■"},
 		{"nothing of nothing is empty", Gauge(Good, math.NaN(), 4).String(), "····"},
-		{"unknown is a gap and zero is not", texts(Chart(Good, []float64{0, math.NaN(), 4, 8}, 8, 5, 1)), " ▁ ▄█"},
-		{"a tall chart", texts(Chart(Good, []float64{2, 6}, 8, 2, 2)), " ▄\n▄█"},
+		{"unknown is a gap and zero is not", Series{[]float64{0, math.NaN(), 4, 7}, 7, good}.Sparkline(5).String(), " ▁ ▄▇"},
+		{"a tall chart", texts(Series{[]float64{8, 2, 6}, 8, good}.Chart(2, 2)), " ⣤\n⣤⣿"},
 	} {
 		if c.got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, c.got, c.want)

@@ -64,6 +64,6 @@ func severityRole(severity doctor.Severity) theme.Role {
 }
 
 func severityBadge(severity doctor.Severity) theme.Line {
-	role := [...]theme.Role{doctor.Note: theme.CurrentTab, doctor.Warning: theme.WarningBadge, doctor.Critical: theme.CriticalBadge}[severity]
+	role := [...]theme.Role{doctor.Note: theme.NoteBadge, doctor.Warning: theme.WarningBadge, doctor.Critical: theme.CriticalBadge}[severity]
 	return role.Of(" " + strings.ToUpper(severity.String()) + " ")
 }

@@ -58,7 +58,7 @@ func (b *biggestScreen) draw(m *model, width, height int) []theme.Line {
 	}
 	return m.withKeyDetail(pane{
 		title: viewStrip(names, max(0, slices.Index(b.types, b.of))),
-		note:  func() theme.Line { return theme.Dotted(m.filterNote(), b.position()) },
+		note:  func() theme.Line { return theme.Dotted(m.filterNote(m.filter), b.position()) },
 		content: func(width, height int) []theme.Line {
 			return m.recordTable(b.rows, m.whyNoKeys(true)).draw(&b.list, width, height)
 		},

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -52,7 +53,7 @@ func (m *model) sections() []section {
 	}
 	return []section{
 		{"Scan and job", []binding{
-			bind("pause or continue the job, or else the scan", m.pause(), "p"),
+			bind("pause the job, or else the scan", m.pause(), "p"),
 			bind("faster", m.changeRate(+1), "+", "="),
 			bind("slower", m.changeRate(-1), "-"),
 			bind("stop the job; it can be resumed", m.stopJob(), "x"),
@@ -67,7 +68,7 @@ func (m *model) sections() []section {
 			bind("plan a TTL", m.planFor(actions.Expire, "TTL"), "t"),
 			bind("plan a move to another server", m.planFor(actions.Move, "move"), "m"),
 			bind("clear the marks", m.clearMarks(), "u"),
-			bind("plan the finding's fix, or kill the client", m.planFix(), "f"),
+			bind("plan a fix, or kill the client", m.planFix(), "f"),
 		}},
 		{"Look", []binding{
 			bind("open, or the next view", m.sideways(+1), "right", "l"),
@@ -77,7 +78,7 @@ func (m *model) sections() []section {
 			bind("only keys without a TTL", m.filterByTTL(), "N"),
 			bind("only one node of a cluster", m.filterByNode(), "n"),
 			bind("next sort order", m.nextOrder(), "s"),
-			bind("inspect the key, or read the row in full", m.inspect(), "i"),
+			bind("inspect the key, or read the row", m.inspect(), "i"),
 			bind("scan again, and show what changed", m.rescan(), "r"),
 			bind("copy the name or the command", m.copyText(), "c"),
 			bind("export the report or the marked keys", m.export(), "E"),
@@ -150,7 +151,7 @@ func (m *model) footer(width int) theme.Line {
 	var hints []theme.Line
 	for _, b := range m.active() {
 		if b.hint != "" && b.why == "" {
-			hints = append(hints, theme.Join(theme.Heading.Of(b.keys[0]), theme.Plain.Of(" "+b.hint)))
+			hints = append(hints, theme.Join(theme.Heading.Of(strings.Replace(b.keys[0], "right", "←→", 1)), theme.Plain.Of(" "+b.hint)))
 		}
 	}
 	for {

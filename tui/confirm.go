@@ -119,7 +119,8 @@ func (c *confirmation) start(m *model) tea.Cmd {
 			if c.narrow != nil {
 				m.marks = nil
 			}
-			m.overview.groups.cursor, m.history.cursor = cursor{}, cursor{}
+			m.overview.groups.rewind()
+			m.history.rewind()
 			if m.screen != &m.history {
 				m.show(&m.overview)
 			}

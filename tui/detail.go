@@ -16,17 +16,17 @@ func (m *model) withKeyDetail(rows pane, width, height int) []theme.Line {
 	if !ok {
 		return m.drawPane(rows, width, height)
 	}
-	return m.listAndDetail(rows, pane{title: pathLine(row.Path).As(theme.Heading), content: func(width, _ int) []theme.Line {
-		return m.describeRow(row.Row, width, m.roomy())
+	return m.listAndDetail(rows, pane{title: pathLine(row.Path).As(theme.Heading), content: func(width, height int) []theme.Line {
+		return m.describeRow(row.Row, width, height)
 	}}, detailHeight, width, height)
 }
 
-// describeRow gives each spread a line, or with tall set a histogram.
-func (m *model) describeRow(row keyspace.Row, width int, tall bool) []theme.Line {
+// describeRow gives each spread a line, or a histogram if the height allows.
+func (m *model) describeRow(row keyspace.Row, width, height int) []theme.Line {
 	if row.Record != nil {
 		return m.describeRecord(row.Record, width)
 	}
-	detail := row.Detail()
+	detail, tall := row.Detail(), height > detailHeight
 	size, count := m.estimates(row.Kind)
 	total := theme.Plain.Sprintf("%s%s in %s%s, %s each", size, units.Bytes(row.Bytes), count, counted(row.Keys, "key"), units.Bytes(row.Bytes/max(1, row.Keys)))
 	if row.ExpiredKeys > 0 {
@@ -48,18 +48,16 @@ func (m *model) describeRow(row keyspace.Row, width int, tall bool) []theme.Line
 	} else {
 		lines = append(lines, spread("Idle", bands(keyspace.AgeBands, detail.Idle, 1), width, tall)...)
 	}
-	members, label := row.Members(), "Biggest"
 	if tall {
-		members, lines = members[:min(len(members), 8)], append(lines, nil)
-	} else {
-		members = members[:min(len(members), max(0, detailHeight-1-len(lines)))]
+		lines = append(lines, nil)
+		if notes := facts("Note", theme.Dim, m.Keys.Progress.Notes, width); notes != nil {
+			lines = append(append(lines, notes...), nil)
+		}
 	}
-	for _, member := range members {
+	members, label := row.Members(), "Biggest"
+	for _, member := range members[:min(len(members), max(0, height-len(lines)))] {
 		lines = append(lines, theme.Join(theme.Dim.Of(label).Fit(labelWidth), theme.Plain.Of(units.Bytes(member.Bytes)).Fit(9), theme.Plain.Of(keyName(member.Name))).Clip(width))
 		label = ""
-	}
-	if tall && len(m.Keys.Progress.Notes) > 0 {
-		lines = slices.Concat(lines, []theme.Line{nil}, facts("Note", theme.Dim, m.Keys.Progress.Notes, width))
 	}
 	return lines
 }

@@ -101,7 +101,7 @@ func (m *model) follow(f *doctor.Finding) {
 		if m.Keys != nil && slices.Contains(m.Keys.Nodes(), f.Node) {
 			filter.Node = f.Node
 		}
-		m.tree.jump(m, &place{finding: f}, filter)
+		m.tree.jump(m, &place{finding: f, scope: filter})
 		return
 	}
 	d := &m.findings

@@ -81,16 +81,16 @@ func (m *model) filterByName() offer {
 }
 
 // filterNote names the filters and the order in force.
-func (m *model) filterNote() theme.Line {
+func (m *model) filterNote(filter keyspace.Filter) theme.Line {
 	var parts []theme.Line
-	if m.filter.Text != "" {
-		parts = append(parts, theme.Warning.Of("/"+m.filter.Text))
+	if filter.Text != "" {
+		parts = append(parts, theme.Warning.Of("/"+filter.Text))
 	}
-	if m.filter.NoTTL {
+	if filter.NoTTL {
 		parts = append(parts, theme.Warning.Of("no TTL only"))
 	}
-	if m.filter.Node != "" {
-		parts = append(parts, theme.Warning.Of("node "+m.filter.Node))
+	if filter.Node != "" {
+		parts = append(parts, theme.Warning.Of("node "+filter.Node))
 	}
 	if m.order > 0 {
 		parts = append(parts, theme.Plain.Of("by "+orders[m.order].name))

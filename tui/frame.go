@@ -29,7 +29,16 @@ func (m *model) frame() []theme.Line {
 		body = m.overlay(body, w)
 	}
 	frame := append([]theme.Line{indent(m.header(inner))}, body...)
-	return append(frame, indent(m.status(inner).Clip(inner)), indent(m.footer(inner).Clip(inner)))
+	return append(frame, m.statusLine(), indent(m.footer(inner).Clip(inner)))
+}
+
+// statusLine closes the panes with a rule, where they have no border and the text leaves room.
+func (m *model) statusLine() theme.Line {
+	status := m.status(m.width - 2)
+	if m.roomy() || status.Width()+4 > m.width {
+		return indent(status.Clip(m.width - 2))
+	}
+	return theme.Rule(status, nil, m.width)
 }
 
 func indent(line theme.Line) theme.Line { return theme.Join(theme.Gap(1), line) }

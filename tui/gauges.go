@@ -13,9 +13,9 @@ import (
 const (
 	// trendPoints is how far back a trend looks, and trendStep the change in hit rate that makes one.
 	trendPoints = 5
-	trendStep   = 0.05
+	trendStep   = 0.15
 	// longestChart is the most points that any chart shows.
-	longestChart = 240
+	longestChart = 90
 )
 
 // gauge is one vital sign. Its state is a word as well as a colour.
@@ -23,9 +23,32 @@ type gauge struct {
 	label, value, state string
 	role                theme.Role
 	fraction            float64
-	history             []float64
-	// top is the value that fills the chart.
-	top float64
+	history             theme.Series
+}
+
+// verdict judges one value of a gauge.
+type verdict func(value float64) (state string, role theme.Role)
+
+// newGauge judges the present value, and colours the history by the same measure. The history's
+// top is its peak.
+func newGauge[T int64 | float64](label string, status *vitals.Status, figure func(vitals.Point) keyspace.Maybe[T], now keyspace.Maybe[T], judge verdict) gauge {
+	g := gauge{label: label, value: unknown}
+	g.history.Role = func(value float64) theme.Role {
+		_, role := judge(value)
+		return role
+	}
+	for _, point := range status.History[max(0, len(status.History)-longestChart):] {
+		value := math.NaN()
+		if f := figure(point); f.Known {
+			value = float64(f.Value)
+			g.history.Top = max(g.history.Top, value)
+		}
+		g.history.Values = append(g.history.Values, value)
+	}
+	if now.Known {
+		g.state, g.role = judge(float64(now.Value))
+	}
+	return g
 }
 
 func gauges(status *vitals.Status) []gauge {
@@ -43,52 +66,41 @@ func gauges(status *vitals.Status) []gauge {
 	return all
 }
 
-// series returns one figure's latest history, with NaN where it was unknown, and its peak.
-func series[T int64 | float64](status *vitals.Status, figure func(vitals.Point) keyspace.Maybe[T]) (values []float64, peak float64) {
-	for _, point := range status.History[max(0, len(status.History)-longestChart):] {
-		value := math.NaN()
-		if f := figure(point); f.Known {
-			value = float64(f.Value)
-			peak = max(peak, value)
-		}
-		values = append(values, value)
-	}
-	return values, peak
-}
-
 func memoryGauge(status *vitals.Status) gauge {
 	memory := status.Sample.Memory
-	pressure := memory.Pressure()
-	g := gauge{label: "Memory", value: known(memory.Used, units.Bytes), fraction: pressure.Value, state: "ok", role: theme.Good}
-	g.history, g.top = series(status, func(p vitals.Point) vitals.Figure { return p.Used })
-	if limit := memory.Limit(); pressure.Known {
-		g.value, g.top = units.Bytes(memory.Counted())+" / "+units.Bytes(limit.Value), max(g.top, float64(limit.Value))
-	}
-	switch {
-	case !pressure.Known:
-		g.state, g.role = "", theme.Plain
-	case pressure.Value >= 0.97:
-		g.state, g.role = "full", theme.Critical
-	case pressure.Value >= 0.85:
-		g.state, g.role = "high", theme.Warning
-	case !memory.Limited():
-		g.state = "of host"
+	pressure, limit := memory.Pressure(), float64(memory.Limit().Value)
+	now := vitals.Figure{Value: memory.Counted(), Known: pressure.Known}
+	g := newGauge("Memory", status, func(p vitals.Point) vitals.Figure { return p.Used }, now, func(used float64) (string, theme.Role) {
+		switch {
+		case !pressure.Known:
+			return "", theme.Plain
+		case used >= 0.97*limit:
+			return "full", theme.Critical
+		case used >= 0.85*limit:
+			return "high", theme.Warning
+		case !memory.Limited():
+			return "of host", theme.Good
+		}
+		return "ok", theme.Good
+	})
+	g.value, g.fraction, g.history.Top = known(memory.Used, units.Bytes), pressure.Value, max(g.history.Top, limit)
+	if pressure.Known {
+		g.value = units.Bytes(now.Value) + " / " + units.Bytes(memory.Limit().Value)
 	}
 	return g
 }
 
 // rateGauge shows a rate against its recent peak, in the given state while it is above zero.
 func rateGauge(label string, status *vitals.Status, figure func(vitals.Point) vitals.Rate, now vitals.Rate, state string, role theme.Role) gauge {
-	g := gauge{label: label, value: known(now, perSecond), state: state, role: role}
-	g.history, g.top = series(status, figure)
-	g.fraction = now.Value / g.top
-	switch {
-	case !now.Known:
-		g.state, g.role = "", theme.Plain
-	case now.Value == 0 && g.top > 0 && role != theme.Good:
-		g.state, g.role = "stopped", theme.Good
-	case now.Value == 0:
-		g.state, g.role = "none", theme.Good
+	g := newGauge(label, status, figure, now, func(rate float64) (string, theme.Role) {
+		if rate > 0 {
+			return state, role
+		}
+		return "none", theme.Good
+	})
+	g.value, g.fraction = known(now, perSecond), now.Value/g.history.Top
+	if now == keyspace.Some(0.0) && g.history.Top > 0 && role != theme.Good {
+		g.state = "stopped"
 	}
 	return g
 }
@@ -99,27 +111,26 @@ func evictionsGauge(status *vitals.Status) gauge {
 
 func hitRateGauge(status *vitals.Status) gauge {
 	now := status.Rates.HitRate()
-	g := gauge{label: "Hit rate", value: known(now, units.Percent), fraction: now.Value, top: 1}
-	g.history, _ = series(status, func(p vitals.Point) keyspace.Maybe[float64] { return p.HitRate })
-	switch {
-	case !now.Known && status.Rates.Hits.Known:
-		g.value = "no lookups"
-	case !now.Known:
-	case now.Value < 0.5:
-		g.state, g.role = "low", theme.Critical
-	case now.Value < 0.8:
-		g.state, g.role = "fair", theme.Warning
-	default:
-		g.state, g.role = "good", theme.Good
-	}
-	if past := len(g.history) - 1 - trendPoints; past >= 0 && now.Known && now.Value < 1-trendStep {
-		if change := now.Value - g.history[past]; change > 2*trendStep {
+	g := newGauge("Hit rate", status, func(p vitals.Point) keyspace.Maybe[float64] { return p.HitRate }, now, func(rate float64) (string, theme.Role) {
+		switch {
+		case rate < 0.6:
+			return "low", theme.Critical
+		case rate < 0.8:
+			return "fair", theme.Warning
+		}
+		return "good", theme.Good
+	})
+	g.value, g.fraction, g.history.Top = known(now, units.Percent), now.Value, 1
+	if past := len(g.history.Values) - 1 - trendPoints; past >= 0 && now.Known && now.Value < 0.95 {
+		if change := now.Value - g.history.Values[past]; change > trendStep {
 			g.state = "rising"
-		} else if change < -2*trendStep {
+		} else if change < -trendStep {
 			g.state = "falling"
 		}
 	}
-	if now.Known && status.Rates.Uncorrected {
+	if !now.Known && status.Rates.Hits.Known {
+		g.value = "no lookups"
+	} else if now.Known && status.Rates.Uncorrected {
 		g.value = "~" + g.value + " with rdtop's"
 	}
 	return g
@@ -127,22 +138,20 @@ func hitRateGauge(status *vitals.Status) gauge {
 
 func fragmentationGauge(status *vitals.Status) gauge {
 	memory := status.Sample.Memory
-	g := gauge{label: "Fragments", value: unknown}
-	g.history, g.top = series(status, func(p vitals.Point) vitals.Figure { return p.Wasted })
-	ratio := memory.Fragmentation()
-	if !ratio.Known {
-		return g
-	}
+	g := newGauge("Fragments", status, func(p vitals.Point) vitals.Figure { return p.Wasted }, memory.Wasted, func(wasted float64) (string, theme.Role) {
+		then := memory
+		if then.Wasted.Value = int64(wasted); then.Fragmented() {
+			return "high", theme.Warning
+		}
+		return "ok", theme.Good
+	})
 	// The scale has a floor, so that the high ratio of an empty server draws as nothing much.
-	g.top = max(g.top, float64(memory.Allocated.Value), 2*vitals.NotableWaste)
-	g.value, g.fraction = fmt.Sprintf("%.2fx, %s", ratio.Value, known(memory.Wasted, units.Bytes)), float64(memory.Wasted.Value)/g.top
-	switch {
-	case memory.Defragging:
-		g.state, g.role = "defrag", theme.Accent
-	case memory.Fragmented():
-		g.state, g.role = "high", theme.Warning
-	default:
-		g.state, g.role = "ok", theme.Good
+	g.history.Top = max(g.history.Top, float64(memory.Allocated.Value), 2*vitals.NotableWaste)
+	if ratio := memory.Fragmentation(); ratio.Known {
+		g.value, g.fraction = fmt.Sprintf("%.2fx, %s", ratio.Value, known(memory.Wasted, units.Bytes)), float64(memory.Wasted.Value)/g.history.Top
+	}
+	if memory.Defragging {
+		g.state = "defrag"
 	}
 	return g
 }
@@ -156,7 +165,7 @@ func (g gauge) line(width int) theme.Line {
 	if bar >= 4 {
 		line, spare = theme.Join(line, theme.Gauge(g.role, g.fraction, bar), theme.Gap(1)), spare-bar-1
 	}
-	return theme.Join(line, theme.Strong.Of(g.value).Fit(valueWidth), g.role.Of(g.state).Fit(stateWidth), theme.Chart(g.role, g.history, g.top, spare, 1)[0])
+	return theme.Join(line, theme.Strong.Of(g.value).Fit(valueWidth), g.role.Of(g.state).Fit(stateWidth), g.history.Sparkline(spare))
 }
 
 // pane draws the gauge with a chart of its history.
@@ -166,7 +175,7 @@ func (g gauge) pane() pane {
 		note:  func() theme.Line { return g.role.Of(g.state) },
 		content: func(width, height int) []theme.Line {
 			figure := theme.Spread(theme.Strong.Of(g.value), theme.Gauge(g.role, g.fraction, min(width/2, width-21)), width)
-			return append([]theme.Line{figure}, theme.Chart(g.role, g.history, g.top, width, height-1)...)
+			return append([]theme.Line{figure}, g.history.Chart(width, height-1)...)
 		},
 	}
 }

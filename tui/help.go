@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rdtop/rdtop/theme"
@@ -8,17 +9,18 @@ import (
 
 const (
 	helpKeysWidth   = 18
-	helpColumnWidth = 62
+	helpColumnWidth = 57
 )
 
 func (m *model) showHelp() {
+	// The keys of a running job lead the footer, but not the help.
 	sections := m.sections()
+	sections = slices.Concat(sections[1:3], sections[:1], sections[3:])
 	m.push(&pager{title: theme.Heading.Of("Help"), widest: 2*helpColumnWidth + 2, content: func(width int) []theme.Line {
 		if width < 2*helpColumnWidth {
 			return helpLines(sections, width)
 		}
-		left, right := helpLines(sections[:2], helpColumnWidth), helpLines(sections[2:3], helpColumnWidth)
-		left, right = append(left, helpLines(sections[3:4], helpColumnWidth)...), append(right, helpLines(sections[4:], helpColumnWidth)...)
+		left, right := helpLines(sections[:2], helpColumnWidth), helpLines(sections[2:], helpColumnWidth)
 		height := max(len(left), len(right))
 		return theme.Beside(theme.Block(left, helpColumnWidth+2, height), theme.Block(right, helpColumnWidth, height))
 	}})

@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rdtop/rdtop/collectors/vitals"
 	"github.com/rdtop/rdtop/internal/units"
@@ -28,10 +30,10 @@ func (m *model) holders() []holder {
 		all = []holder{{"no TTL", "keys that never expire", h.NoTTL.Value, theme.Warning}, {"with TTL", "keys that will expire", h.WithTTL.Value, theme.Accent}}
 	}
 	all = append(all,
-		holder{"clients", "connections and their buffers", h.Clients.Value, theme.Marked},
-		holder{"scripts", "cached scripts and functions", h.Scripts.Value, theme.Good},
-		holder{"replication", "backlog, replica and AOF buffers", h.Replication.Value, theme.Critical},
-		holder{"other", "the empty server and key tables", h.Other, theme.Plain})
+		holder{"clients", "connections and buffers", h.Clients.Value, theme.Marked},
+		holder{"scripts", "scripts and functions", h.Scripts.Value, theme.Good},
+		holder{"replication", "backlog, replicas, AOF", h.Replication.Value, theme.Critical},
+		holder{"other", "the server and its tables", h.Other, theme.Plain})
 	return slices.DeleteFunc(all, func(h holder) bool { return h.bytes <= 0 })
 }
 
@@ -102,10 +104,28 @@ func databasesPane(status *vitals.Status) pane {
 		note:  func() theme.Line { return traffic(status) },
 		content: func(width, height int) []theme.Line {
 			lines := databaseLines(status.Sample)
-			if len(lines) <= height {
-				return lines
+			if len(lines) > height {
+				return theme.Separate(theme.Gap(3), lines...).Wrap(width)
 			}
-			return theme.Separate(theme.Gap(3), lines...).Wrap(width)
+			lines = slices.Concat(lines, []theme.Line{nil}, serverFacts(status.Sample, width))
+			return lines[:min(height, len(lines))]
 		},
 	}
+}
+
+func serverFacts(sample *vitals.Sample, width int) []theme.Line {
+	var evicts string
+	switch {
+	case !sample.Memory.Limited():
+		evicts = "no maxmemory"
+	case strings.HasPrefix(sample.Policy, "volatile"):
+		evicts = "evicts only keys with a TTL"
+	case strings.HasPrefix(sample.Policy, "allkeys"):
+		evicts = "evicts any key"
+	case sample.Policy == "noeviction":
+		evicts = "refuses writes when full"
+	}
+	return slices.Concat(
+		fact("Policy", theme.Dotted(theme.Plain.Of(cmp.Or(sample.Policy, unknown)), theme.Dim.Of(evicts)), width),
+		fact("Resident", theme.Plain.Sprintf("%s of the host's %s", known(sample.Memory.Resident, units.Bytes), known(sample.Memory.Host, units.Bytes)), width))
 }

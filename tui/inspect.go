@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"math"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -16,7 +17,7 @@ func (m *model) inspect() offer {
 	case ok && row.Record != nil:
 		return m.inspectKey(row.Record.Key())
 	case ok:
-		return m.read(pathLine(row.Path).String(), func(width int) []theme.Line { return m.describeRow(row.Row, width, true) })
+		return m.read(pathLine(row.Path).String(), func(width int) []theme.Line { return m.describeRow(row.Row, width, math.MaxInt) })
 	case m.filterable() && m.filter.Text != "" && m.Keys != nil:
 		return m.inspectKey(keyspace.Key{DB: m.session.DB(), Name: keyspace.ParseName(m.filter.Text)})
 	case m.screen == &m.findings:

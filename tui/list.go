@@ -18,6 +18,8 @@ func (c *cursor) move(by int) {
 	c.at, c.placed = max(0, min(c.count-1, c.at+by)), true
 }
 
+func (c *cursor) rewind() { c.at, c.placed = 0, false }
+
 // window returns the rows to draw in that many lines, scrolling no more than it must.
 func (c *cursor) window(height int) (from, to int) {
 	c.page = max(1, height)

@@ -39,8 +39,7 @@ var nodeTable = table[nodeRow]{columns: []column[nodeRow]{
 		return theme.Good.Of(" ok")
 	}},
 	{title: "HISTORY", width: 30, from: 130, cell: func(n nodeRow) theme.Line {
-		g := memoryGauge(n.Status)
-		return theme.Chart(g.role, g.history, g.top, 30, 1)[0]
+		return memoryGauge(n.Status).history.Sparkline(30)
 	}},
 }}
 

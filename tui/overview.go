@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/rdb"
 	"github.com/rdtop/rdtop/collectors/survey"
 	"github.com/rdtop/rdtop/internal/units"
@@ -44,7 +43,7 @@ func (o *overviewScreen) open(m *model) offer {
 	if !ok {
 		return cannot("There are no groups to open.")
 	}
-	return can("open", func() { m.tree.jump(m, &place{path: row.Path}, keyspace.Filter{}) })
+	return can("open", func() { m.tree.jump(m, &place{path: row.Path}) })
 }
 
 func (o *overviewScreen) draw(m *model, width, height int) []theme.Line {
@@ -103,7 +102,7 @@ func (m *model) charts(width, height int) (lines []theme.Line) {
 	for row := range slices.Chunk(gauges(&m.Vitals.Total), across) {
 		var boxes [][]theme.Line
 		for i, g := range row {
-			boxes = append(boxes, m.drawPane(g.pane(), width*(i+1)/across-width*i/across, min(10, height/5)))
+			boxes = append(boxes, m.drawPane(g.pane(), width*(i+1)/across-width*i/across, min(11, (height+1)/5)))
 		}
 		lines = append(lines, theme.Beside(boxes...)...)
 	}

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type treeScreen struct {
 type place struct {
 	path    keyspace.Path
 	finding *doctor.Finding
+	// scope is what a finding adds to the filter, here and below.
+	scope keyspace.Filter
 	list[keyRow]
 	seen viewpoint
 	view *keyspace.Summary
@@ -44,8 +47,13 @@ func (t *treeScreen) keyRows() *list[keyRow] { return &t.here().list }
 func (t *treeScreen) refresh(m *model) {
 	if p := t.here(); m.Keys != nil && p.seen != m.viewpoint() {
 		p.seen = m.viewpoint()
-		p.set(asKeyRows(m.sorted(p.read(m.Keys.Summary, m.filter))))
+		p.set(asKeyRows(m.sorted(p.read(m.Keys.Summary, p.within(m.filter)))))
 	}
+}
+
+func (p *place) within(filter keyspace.Filter) keyspace.Filter {
+	filter.NoTTL, filter.Node = filter.NoTTL || p.scope.NoTTL, cmp.Or(filter.Node, p.scope.Node)
+	return filter
 }
 
 func (p *place) holdsKeys() bool {
@@ -108,21 +116,18 @@ func (t *treeScreen) open(m *model) offer {
 	}
 	return can("open", func() {
 		t.here().placed = true
-		t.trail = append(t.trail, &place{path: row.Path})
+		t.trail = append(t.trail, &place{path: row.Path, scope: t.here().scope})
 		m.show(t)
 	})
 }
 
 // jump opens a place from another screen.
-func (t *treeScreen) jump(m *model, to *place, filter keyspace.Filter) {
-	t.trail, m.filter = append(t.trail[:1], to), filter
+func (t *treeScreen) jump(m *model, to *place) {
+	t.trail, m.filter = append(t.trail[:1], to), keyspace.Filter{}
 	m.show(t)
 }
 
 func (t *treeScreen) ascend(m *model) {
-	if t.here().finding != nil {
-		m.filter = keyspace.Filter{}
-	}
 	t.trail = t.trail[:len(t.trail)-1]
 	m.show(t)
 }
@@ -131,7 +136,7 @@ func (t *treeScreen) draw(m *model, width, height int) []theme.Line {
 	p := t.here()
 	rows := pane{
 		title: p.heading(),
-		note:  func() theme.Line { return theme.Dotted(m.filterNote(), p.extent(m), p.position()) },
+		note:  func() theme.Line { return theme.Dotted(m.filterNote(p.within(m.filter)), p.extent(m), p.position()) },
 		content: func(width, height int) []theme.Line {
 			if slices.ContainsFunc(p.rows, func(r keyRow) bool { return r.Record == nil }) {
 				return m.groupTable(p.rows, nil).draw(&p.list, width, height)
