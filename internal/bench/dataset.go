@@ -18,7 +18,7 @@ type dataset struct {
 	// firstKeys and firstStrings count in db 0, where jobs act.
 	firstKeys, firstStrings int64
 	databases               []int
-	// hot is some strings in db 0 that no job removes, for the steady client to read.
+	// hot is some short strings in db 0 that no job removes, for the steady client to read.
 	hot []string
 }
 
@@ -53,7 +53,7 @@ func (d *dataset) count() {
 		}
 		if command[0] == "set" {
 			d.firstStrings++
-			if !d.isVictim(db, key) && len(d.hot) < 1000 {
+			if text, _ := command[2].(string); len(text) < 4096 && !d.isVictim(db, key) && len(d.hot) < 1000 {
 				d.hot = append(d.hot, key)
 			}
 		}

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -23,6 +24,7 @@ import (
 type settings struct {
 	keys                   []int
 	shapes, cases, servers []string
+	memoryShapes           []string
 	dumpServer, rdtop      string
 	repeats                int
 	rest                   time.Duration
@@ -55,6 +57,8 @@ var cases = []benchCase{
 	{"harm", (*rig).harm, false},
 	{"network", (*rig).network, false},
 	{"tui", (*rig).tui, true},
+	// Last, because it empties the server.
+	{"memory", (*rig).memory, true},
 }
 
 func main() {
@@ -76,7 +80,7 @@ func parseFlags(args []string) (*settings, error) {
 	caseNames := namesOf(cases, func(c benchCase) string { return c.name })
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	keys := flags.String("keys", "1000000", "sizes, such as 1000000,10000000; two or more also show growth")
-	chosenShapes := flags.String("shapes", "mixed", "all, or some of "+strings.Join(shapeNames, ","))
+	chosenShapes := flags.String("shapes", "", "all, or some of "+strings.Join(shapeNames, ",")+" (default mixed, and the next three for memory alone)")
 	chosenCases := flags.String("cases", "all", "all, or some of "+strings.Join(caseNames, ","))
 	servers := flags.String("servers", "", "server programs, with commas between (default $RDTOP_SERVER, or one on PATH)")
 	flags.StringVar(&s.dumpServer, "dump-server", "", "the server program that writes the dump; hdt3213/rdb reads none from after Redis 7.4")
@@ -96,7 +100,10 @@ func parseFlags(args []string) (*settings, error) {
 	}
 	slices.Sort(s.keys)
 	var shapesErr, casesErr, serverErr error
-	s.shapes, shapesErr = choose("-shapes", *chosenShapes, shapeNames)
+	s.shapes, shapesErr = choose("-shapes", cmp.Or(*chosenShapes, "mixed"), shapeNames)
+	if *chosenShapes == "" {
+		s.memoryShapes = []string{"flat", "deep", "giants"}
+	}
 	s.cases, casesErr = choose("-cases", *chosenCases, caseNames)
 	if *servers == "" {
 		*servers, serverErr = sandbox.FindBinary()
@@ -125,6 +132,13 @@ func choose(flag, text string, known []string) ([]string, error) {
 	return chosen, nil
 }
 
+func (s *settings) casesFor(shape shape) []benchCase {
+	return slices.DeleteFunc(slices.Clone(cases), func(c benchCase) bool {
+		applies := slices.Contains(s.shapes, shape.name) || c.name == "memory" && slices.Contains(s.memoryShapes, shape.name)
+		return !applies || !slices.Contains(s.cases, c.name)
+	})
+}
+
 // run goes on after a case fails, so that one fault does not cost the other figures.
 func run(ctx context.Context, s *settings) error {
 	tools, err := buildTools(ctx, s.rdtop)
@@ -137,9 +151,9 @@ func run(ctx context.Context, s *settings) error {
 	for _, binary := range s.servers {
 		for _, shape := range shapes {
 			for _, keys := range s.keys {
-				if slices.Contains(s.shapes, shape.name) && ctx.Err() == nil {
+				if chosen := s.casesFor(shape); len(chosen) > 0 && ctx.Err() == nil {
 					r := &rig{ctx: ctx, settings: s, tools: tools, out: out, binary: binary, data: dataset{shape: shape, size: keys}}
-					failures = append(failures, r.runCases())
+					failures = append(failures, r.runCases(chosen))
 				}
 			}
 		}

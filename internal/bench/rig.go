@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"time"
 
@@ -34,7 +33,7 @@ type rig struct {
 	spoilt bool
 }
 
-func (r *rig) runCases() (err error) {
+func (r *rig) runCases(chosen []benchCase) (err error) {
 	if r.dir, err = os.MkdirTemp(r.tools.dir, ""); err != nil {
 		return err
 	}
@@ -46,9 +45,9 @@ func (r *rig) runCases() (err error) {
 	defer r.server.Close()
 	r.out.begin(productOf(r.info("server")), r.data.name, r.data.size, r.data.keys, r.data.victimKeys)
 	var failures []error
-	for _, c := range cases {
-		if !slices.Contains(r.settings.cases, c.name) || r.ctx.Err() != nil {
-			continue
+	for _, c := range chosen {
+		if r.ctx.Err() != nil {
+			break
 		}
 		r.runs = cmp.Or(r.settings.repeats, scaled(r, 1, 3))
 		if c.alone && len(r.settings.cases) == len(cases) {

@@ -1,0 +1,17 @@
+package main
+
+import "errors"
+
+// memory runs, once each, the commands whose memory could grow with the keyspace.
+func (r *rig) memory() error {
+	dump, _, err := r.saveDump()
+	if err != nil {
+		return err
+	}
+	r.runs = 1
+	everything := r.rdtop("memory: delete of all of db 0", func(result outcome) error {
+		job, err := decode[jobResult](result)
+		return errors.Join(err, expect("keys done", job.Done, r.data.firstKeys), expect("keys left", r.held(), 0))
+	}, "delete", r.server.Addr, "--pattern", "*", "--rate", "0", "--yes", "--json")
+	return r.timeEach(r.fullScan("memory: scan", r.server.Addr), r.fullScan("memory: scan of a dump", dump), everything)
+}
