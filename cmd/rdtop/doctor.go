@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rdtop/rdtop/actions"
 	"github.com/rdtop/rdtop/collectors/doctor"
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/vitals"
@@ -104,5 +105,10 @@ func (a *app) startDoctor(ctx context.Context, target *opened) (*doctor.Doctor, 
 	}
 	monitor := vitals.NewMonitor(target.topology)
 	go monitor.Run(ctx)
-	return doctor.New(target.topology, monitor), monitor
+	examiner := doctor.New(target.topology, monitor)
+	// Where there is no place for jobs, there are none to watch.
+	if store, err := actions.OpenStore(); err == nil {
+		examiner.SetCleaned(store.Cleaned(target.topology))
+	}
+	return examiner, monitor
 }

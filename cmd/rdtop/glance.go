@@ -2,35 +2,44 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/collectors/vitals"
 	"github.com/rdtop/rdtop/internal/report"
 	"github.com/rdtop/rdtop/tui/session"
 )
 
-const (
-	glanceSample = 20_000
-	glanceTop    = 5
-)
+// glanceSample takes about as long as the second that the rates need.
+const glanceSample = 200_000
 
 // glance prints once, as text, what the TUI opens on. It samples a server, and reads all of a dump.
 func (a *app) glance(ctx context.Context, options session.Options) error {
-	var source keyspace.Source = options.Dump
-	query := keyspace.Query{DB: options.DB}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var overview report.Overview
+	target, query := &opened{source: options.Dump, dump: options.Dump}, keyspace.Query{DB: options.DB}
 	if options.Dump == nil {
 		topology, err := a.dial(ctx, *options.Target)
 		if err != nil {
 			return err
 		}
-		live := openLive(topology)
-		defer live.close()
-		live.throttle.SetRate(options.ScanRate)
-		source, query.Sample = live.source, glanceSample
+		target = openLive(topology)
+		defer target.close()
+		target.throttle.SetRate(options.ScanRate)
+		overview.Name, query.Sample = target.name, glanceSample
+	} else {
+		overview.Name, overview.Dump = options.Dump.String(), new(options.Dump.Header())
 	}
-	summary, err := summarise(ctx, source, query, glanceTop)
-	if summary == nil {
+
+	examiner, monitor := a.startDoctor(ctx, target)
+	var readErr error
+	overview.Keys, readErr = summarise(ctx, examiner.Observe(report.NewBar(a.stderr, "Scanning").Watch(target.source)), query, 0)
+	diagnosis, _ := examiner.Examine(ctx, vitals.Interval, options.DB, false) // its error is the scan's
+	if overview.Findings = diagnosis.Findings; monitor != nil {
+		overview.Vitals = monitor.Snapshot()
+	}
+	if err := overview.WriteText(a.stdout); err != nil {
 		return err
 	}
-	return errors.Join(report.ScanText(a.stdout, summary), err)
+	return asPartial(readErr)
 }

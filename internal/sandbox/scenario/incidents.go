@@ -12,7 +12,7 @@ import (
 
 var cloggedCache = Scenario{
 	Name:   "clogged-cache",
-	Story:  "old reports without a TTL crowd the cache out of a volatile-lru server",
+	Story:  "keys without a TTL crowd out a volatile-lru cache",
 	config: []string{"maxmemory 32mb", "maxmemory-policy volatile-lru"},
 	stage: func(ctx context.Context, i *Incident) error {
 		return i.Load(ctx, 18000, func(n int) []any {
@@ -23,7 +23,7 @@ var cloggedCache = Scenario{
 
 var fragmentation = Scenario{
 	Name:   "fragmentation",
-	Story:  "scattered deletes have left most of the allocator's pages nearly empty",
+	Story:  "scattered deletes have left most pages nearly empty",
 	config: []string{"maxmemory 256mb", "maxmemory-policy allkeys-lru"},
 	stage: func(ctx context.Context, i *Incident) error {
 		const carts, keepOneIn = 80000, 8
@@ -44,7 +44,7 @@ var fragmentation = Scenario{
 
 var bigKey = Scenario{
 	Name:   "big-key",
-	Story:  "one hash has a field for every visitor there ever was, and a job reads it whole",
+	Story:  "one hash has a field for every visitor there ever was",
 	config: []string{"maxmemory 96mb", "maxmemory-policy volatile-lru"},
 	stage: func(ctx context.Context, i *Incident) error {
 		const name, perCommand = "analytics:visitors", 100
@@ -61,7 +61,7 @@ var bigKey = Scenario{
 
 var clientBuffers = Scenario{
 	Name:   "client-buffers",
-	Story:  "an exporter asks for replies and never reads them, and they evict the cache",
+	Story:  "replies that an exporter never reads evict the cache",
 	config: []string{"maxmemory 32mb", "maxmemory-policy volatile-lru"},
 	stage: func(ctx context.Context, i *Incident) error {
 		if err := i.Client.Set(ctx, "catalog:export", document(0, 8000), 0).Err(); err != nil {
@@ -81,7 +81,7 @@ var clientBuffers = Scenario{
 
 var queueBacklog = Scenario{
 	Name:   "queue-backlog",
-	Story:  "the consumer of a delay queue has died, and orders pile up unserved",
+	Story:  "a delay queue's consumer has died, and orders pile up",
 	config: []string{"maxmemory 128mb", "maxmemory-policy noeviction"},
 	stage: func(ctx context.Context, i *Incident) error {
 		const overdue, spacing = 40000, 50 * time.Millisecond

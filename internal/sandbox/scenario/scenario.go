@@ -21,7 +21,7 @@ type Scenario struct {
 	Story string
 
 	config []string
-	// stage loads the data and starts the workloads that differ from the shop's cache.
+	// stage loads the data and starts the workloads that cause the trouble.
 	stage func(ctx context.Context, incident *Incident) error
 }
 

@@ -29,7 +29,9 @@ func TestCloggedCacheRecoversOnceTheReportsAreDeleted(t *testing.T) {
 			time.Sleep(vitals.FirstWindow)
 		}
 	}
-	await("trouble", func(r vitals.Rates) bool { return r.Evictions.Value > 0 && r.HitRate().Known && r.HitRate().Value < 0.6 })
+	await("trouble", func(r vitals.Rates) bool {
+		return r.Evictions.Value > 0 && r.HitRate().Known && r.HitRate().Value < 0.6
+	})
 
 	if err := incident.Client.Unlink(ctx, incident.Client.Keys(ctx, "legacy:report:*").Val()...).Err(); err != nil {
 		t.Fatal(err)
