@@ -38,18 +38,23 @@ func (k *ranking) offer(r *Record, limit int, room *allowance) {
 // makeRoom drops smaller records until this one fits, and reports whether it does.
 func (k *ranking) makeRoom(r *Record, limit int, room *allowance) bool {
 	for len(k.records) >= limit || *room < costOf(r) {
-		last := len(k.records) - 1
-		if last < 0 {
+		if len(k.records) == 0 {
 			return len(r.Name) <= shortName
 		}
-		if k.records[last].Bytes >= r.Bytes {
+		if k.smallest().Bytes >= r.Bytes {
 			return false
 		}
-		*room += costOf(k.records[last])
-		k.floor = max(k.floor, k.records[last].Bytes+1)
-		k.records = slices.Delete(k.records, last, last+1)
+		k.dropSmallest(room)
 	}
 	return true
+}
+
+func (k *ranking) smallest() *Record { return k.records[len(k.records)-1] }
+
+func (k *ranking) dropSmallest(room *allowance) {
+	*room += costOf(k.smallest())
+	k.floor = max(k.floor, k.smallest().Bytes+1)
+	k.records = slices.Delete(k.records, len(k.records)-1, len(k.records))
 }
 
 func (k *ranking) insert(r *Record, limit int, room *allowance) {
@@ -57,7 +62,7 @@ func (k *ranking) insert(r *Record, limit int, room *allowance) {
 	k.records = slices.Insert(k.records, at, r)
 	*room -= costOf(r)
 	if len(k.records) == limit {
-		k.floor = k.records[limit-1].Bytes + 1
+		k.floor = k.smallest().Bytes + 1
 	}
 }
 

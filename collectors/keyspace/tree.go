@@ -15,7 +15,7 @@ const (
 	// The budget: so many segments of groups, and so many bytes of listed keys.
 	maxBranches  = 10_000
 	memberBytes  = 8 << 20
-	biggestBytes = 20 << 20
+	biggestBytes = 12 << 20
 )
 
 // Tree sorts records into groups and ranks the biggest, within a fixed budget of memory.
@@ -31,24 +31,16 @@ type Tree struct {
 	full                     bool
 	memberRoom               allowance
 
-	top         int
-	biggest     [][]*league // indexed like nodes
-	biggestRoom allowance
-	expiry      expiryCalendar
-	shape       []byte
-}
-
-// league ranks the keys of one type on one node, so that any filter finds a full list.
-type league struct {
-	name   Type
-	halves [2]ranking
+	biggest biggest
+	expiry  expiryCalendar
+	shape   []byte
 }
 
 // NewTree returns an empty tree that ranks the top keys of each type.
 func NewTree(top int) *Tree {
 	return &Tree{
 		roots: map[int]*branch{}, fanOut: maxFanOut, budget: maxBranches,
-		memberRoom: memberBytes, top: min(top, MaxTop), biggestRoom: biggestBytes,
+		memberRoom: memberBytes, biggest: biggest{top: min(top, MaxTop), room: biggestBytes},
 	}
 }
 
@@ -88,9 +80,7 @@ func (t *Tree) Add(r *Record) {
 			t.shrink()
 		}
 	}
-	if t.top > 0 {
-		t.league(r.Type).halves[halfOf(r)].offer(r, t.top, &t.biggestRoom)
-	}
+	t.biggest.offer(r, t.node)
 	t.expiry.add(r)
 }
 
@@ -100,7 +90,7 @@ func (t *Tree) moveTo(r *Record) {
 	}
 	t.root, t.db, t.node = t.roots[r.DB], r.DB, slices.Index(t.nodes, r.Node)
 	if t.node < 0 {
-		t.node, t.nodes, t.biggest = len(t.nodes), append(t.nodes, r.Node), append(t.biggest, nil)
+		t.node, t.nodes = len(t.nodes), append(t.nodes, r.Node)
 	}
 }
 
@@ -111,31 +101,12 @@ func (t *Tree) sprout(parent *branch, label []byte, end byte) *branch {
 	return child
 }
 
-func (t *Tree) league(name Type) *league {
-	leagues := t.biggest[t.node]
-	for _, l := range leagues {
-		if l.name == name {
-			return l
-		}
-	}
-	if len(leagues) == maxForms {
-		return leagues[maxForms-1]
-	}
-	t.biggest[t.node] = append(leagues, &league{name: name})
-	return t.biggest[t.node][len(leagues)]
-}
-
 // Summary returns the tree as it stands, with its totals scaled up to the whole source.
 // Later records do not change it.
 func (t *Tree) Summary(progress Progress) *Summary {
-	c := &census{nodes: slices.Clone(t.nodes), top: t.top}
+	c := &census{nodes: slices.Clone(t.nodes), top: t.biggest.top, biggest: t.biggest.records()}
 	for db, root := range t.roots {
 		c.collect(db, root, nil)
-	}
-	for _, leagues := range t.biggest {
-		for _, l := range leagues {
-			c.biggest = append(append(c.biggest, l.halves[withoutTTL].records...), l.halves[withTTL].records...)
-		}
 	}
 	c.estimate(progress)
 	summary := Summary{Progress: progress, Expiry: t.expiry.times(c.growth), census: c}

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -72,6 +73,17 @@ func TestFilters(t *testing.T) {
 		if !slices.Equal(got, c.want) {
 			t.Errorf("biggest %q with %+v: got %v, want %v", c.of, c.filter, got, c.want)
 		}
+	}
+}
+
+func TestBiggestOutlastsItsAllowance(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", 1<<20) + "%d"
+	summary := summarise(NewTree(100), slices.Concat(
+		keysLike("s"+long, 20, Record{Bytes: 2 << 20, Type: String}), keysLike("h"+long, 3, Record{Bytes: 3 << 20, Type: Hash}),
+	)...)
+	if all, hashes := summary.Biggest(""), summary.Biggest(Hash); len(all) > 12 || len(hashes) != 3 {
+		t.Errorf("%d keys are ranked, %d of them hashes", len(all), len(hashes))
 	}
 }
 
