@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
@@ -78,6 +79,11 @@ func (f *selectorFlags) selector() (*keyspace.Selector, error) {
 	selector := f.chosen
 	if len(f.names)+len(f.nameFiles) > 0 {
 		selector.Names = &keyspace.NameSet{}
+	}
+	if len(f.nameFiles) > 0 {
+		// By default the heap grows to twice the names. They hold no pointers, so collecting
+		// sooner costs little.
+		debug.SetGCPercent(25)
 	}
 	for _, path := range f.nameFiles {
 		if err := readNames(path, selector.Names); err != nil {

@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"cmp"
+	"encoding/binary"
 	"iter"
 	"slices"
 	"strings"
@@ -9,22 +10,20 @@ import (
 )
 
 const (
-	anyDB          = -1
-	nameChunkBytes = 256 << 10
+	anyDB = -1
+	// A chunk holds 64 KiB of entries, or one longer entry.
+	chunkBytes = 1 << 16
 )
 
 // NameSet is a set of exact names, each in one database or in whichever is being read. A name
-// costs its bytes and 16 more. The nil set is empty. Add every name before the first look-up;
-// look-ups may then run concurrently.
+// costs its bytes and about 10 more. The nil set is empty. Add every name before the first
+// look-up; look-ups may then run concurrently.
 type NameSet struct {
-	chunks  []*strings.Builder
-	entries []nameEntry
+	// chunks hold each entry as its database and length in varints, then its name.
+	chunks []*strings.Builder
+	// entries holds positions: the chunk times chunkBytes, plus the offset in it.
+	entries []int
 	sorted  sync.Once
-}
-
-type nameEntry struct {
-	chunk, start, end uint32
-	db                int32
 }
 
 // NewNameSet returns a set of the given keys.
@@ -38,37 +37,46 @@ func NewNameSet(keys ...Key) *NameSet {
 
 // Add copies a name into the set.
 func (s *NameSet) Add(name Name, db Maybe[int]) {
-	if len(s.chunks) == 0 || s.chunks[len(s.chunks)-1].Len()+len(name) > nameChunkBytes {
+	if !db.Known {
+		db.Value = anyDB
+	}
+	var buffer [2 * binary.MaxVarintLen64]byte
+	header := binary.AppendVarint(binary.AppendVarint(buffer[:0], int64(db.Value)), int64(len(name)))
+	if size := len(header) + len(name); len(s.chunks) == 0 || s.chunks[len(s.chunks)-1].Len()+size > chunkBytes {
 		chunk := &strings.Builder{}
+		// The first chunk grows as it needs to, since most sets are tiny.
 		if len(s.chunks) > 0 {
-			chunk.Grow(max(len(name), nameChunkBytes))
+			chunk.Grow(max(size, chunkBytes))
 		}
 		s.chunks = append(s.chunks, chunk)
 	}
 	last := len(s.chunks) - 1
-	entry := nameEntry{chunk: uint32(last), start: uint32(s.chunks[last].Len()), db: anyDB}
+	s.entries, s.sorted = append(s.entries, last*chunkBytes+s.chunks[last].Len()), sync.Once{}
+	s.chunks[last].Write(header)
 	s.chunks[last].WriteString(string(name))
-	entry.end = uint32(s.chunks[last].Len())
-	if db.Known {
-		entry.db = int32(db.Value)
-	}
-	s.entries, s.sorted = append(s.entries, entry), sync.Once{}
 }
 
-func (s *NameSet) name(e nameEntry) Name { return Name(s.chunks[e.chunk].String()[e.start:e.end]) }
-
-func (s *NameSet) compare(e nameEntry, key Key) int {
-	return cmp.Or(strings.Compare(string(s.name(e)), string(key.Name)), cmp.Compare(int(e.db), key.DB))
+// key returns an entry, whose database may be anyDB.
+func (s *NameSet) key(entry int) Key {
+	text := s.chunks[entry/chunkBytes].String()[entry%chunkBytes:]
+	header := []byte(text[:min(len(text), 2*binary.MaxVarintLen64)])
+	db, dbWidth := binary.Varint(header)
+	length, lengthWidth := binary.Varint(header[dbWidth:])
+	return Key{int(db), Name(text[dbWidth+lengthWidth:][:length])}
 }
 
-func (s *NameSet) inOrder() []nameEntry {
+func (s *NameSet) compare(entry int, other Key) int {
+	key := s.key(entry)
+	return cmp.Or(strings.Compare(string(key.Name), string(other.Name)), cmp.Compare(key.DB, other.DB))
+}
+
+func (s *NameSet) inOrder() []int {
 	if s == nil {
 		return nil
 	}
 	s.sorted.Do(func() {
-		order := func(a, b nameEntry) int { return s.compare(a, Key{int(b.db), s.name(b)}) }
-		slices.SortFunc(s.entries, order)
-		s.entries = slices.CompactFunc(s.entries, func(a, b nameEntry) bool { return order(a, b) == 0 })
+		slices.SortFunc(s.entries, func(a, b int) int { return s.compare(a, s.key(b)) })
+		s.entries = slices.CompactFunc(s.entries, func(a, b int) bool { return s.key(a) == s.key(b) })
 	})
 	return s.entries
 }
@@ -79,10 +87,10 @@ func (s *NameSet) Len() int { return len(s.inOrder()) }
 // Has reports whether the set holds the name, in the key's database or in none.
 func (s *NameSet) Has(key Key) bool {
 	entries := s.inOrder()
-	at, _ := slices.BinarySearchFunc(entries, Key{anyDB, key.Name}, s.compare)
-	for ; at < len(entries) && s.name(entries[at]) == key.Name; at++ {
-		if db := int(entries[at].db); db == anyDB || db == key.DB {
-			return true
+	first, _ := slices.BinarySearchFunc(entries, Key{anyDB, key.Name}, s.compare)
+	for _, entry := range entries[first:] {
+		if held := s.key(entry); held.Name != key.Name || held.DB == anyDB || held.DB == key.DB {
+			return held.Name == key.Name
 		}
 	}
 	return false
@@ -92,11 +100,8 @@ func (s *NameSet) Has(key Key) bool {
 func (s *NameSet) All() iter.Seq2[Name, Maybe[int]] {
 	return func(yield func(Name, Maybe[int]) bool) {
 		for _, entry := range s.inOrder() {
-			var db Maybe[int]
-			if entry.db != anyDB {
-				db = Some(int(entry.db))
-			}
-			if !yield(s.name(entry), db) {
+			key := s.key(entry)
+			if !yield(key.Name, Maybe[int]{Value: max(key.DB, 0), Known: key.DB != anyDB}) {
 				return
 			}
 		}

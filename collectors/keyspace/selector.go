@@ -81,7 +81,7 @@ func (s *Selector) Glob() string {
 		prefixes = append(prefixes, rule.Group.Prefix())
 	}
 	if names := s.Names.inOrder(); len(names) > 0 {
-		prefixes = append(prefixes, s.Names.name(names[0]), s.Names.name(names[len(names)-1]))
+		prefixes = append(prefixes, s.Names.key(names[0]).Name, s.Names.key(names[len(names)-1]).Name)
 	}
 	switch {
 	case len(prefixes) == 0:

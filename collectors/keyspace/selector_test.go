@@ -132,3 +132,17 @@ func FuzzSelector(f *testing.F) {
 		}
 	})
 }
+
+func TestNameSetAcrossChunks(t *testing.T) {
+	t.Parallel()
+	var keys []Key
+	for i := range 20_000 {
+		keys = append(keys, Key{i % 300, Name(word(i) + strings.Repeat("x", i%5000/4999*chunkBytes))})
+	}
+	set := NewNameSet(keys...)
+	for _, key := range keys {
+		if !set.Has(key) || set.Has(Key{key.DB + 1, key.Name}) || set.Has(Key{key.DB, key.Name + "!"}) {
+			t.Fatalf("%s in db%d", key.Name.Brief(), key.DB)
+		}
+	}
+}
