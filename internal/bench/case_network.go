@@ -3,6 +3,7 @@ package main
 import (
 	"net"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -47,8 +48,13 @@ func (r *rig) network() error {
 		return err
 	}
 	near, far := r.fullScan("no delay, same proxy", nearAddr), r.fullScan("scan, 2 ms away", farAddr)
-	sharded := &contender{absent: "a cluster has one database"}
-	if len(r.data.databases) == 1 {
+	sharded := &contender{name: "scan of three shards, 2 ms away"}
+	switch {
+	case len(r.data.databases) > 1:
+		sharded.absent = "a cluster has one database"
+	case strings.HasPrefix(r.info("server")["redis_version"], "6."):
+		sharded.absent = "Redis 6 cannot announce a proxy's port once it runs"
+	default:
 		cluster, err := sandbox.StartCluster(r.ctx, sandbox.Options{Binary: r.binary}, 3, false)
 		if err != nil {
 			return err
@@ -58,7 +64,7 @@ func (r *rig) network() error {
 		if err != nil {
 			return err
 		}
-		sharded = r.fullScan("scan of three shards, 2 ms away", addr)
+		sharded = r.fullScan(sharded.name, addr)
 	}
 	if err := r.race(near, far, sharded); err != nil {
 		return err
@@ -66,6 +72,8 @@ func (r *rig) network() error {
 	r.out.add(noSlower(far, near.name, near.wall, 1.5))
 	if sharded.absent == "" {
 		r.out.add(noSlower(sharded, "one server", far.wall, 1))
+	} else {
+		r.out.add(row{name: sharded.name, against: sharded.absent})
 	}
 	return nil
 }
@@ -90,7 +98,7 @@ func (r *rig) loadAndDistance(cluster *sandbox.Cluster, open *proxies) (string, 
 	direct := func(slots redis.ClusterSlot) bool { return !slices.Contains(addrs, slots.Nodes[0].Addr) }
 	return addrs[0], r.await("the shards to announce their proxies", 20*time.Millisecond, func() bool {
 		return !slices.ContainsFunc(cluster.Primaries, func(node *sandbox.Server) bool {
-			return slices.ContainsFunc(node.Client.ClusterSlots(r.ctx).Val(), direct) //nolint:staticcheck // Redis 6.2 has no CLUSTER SHARDS.
+			return slices.ContainsFunc(node.Client.ClusterSlots(r.ctx).Val(), direct) //nolint:staticcheck // It is what rdtop asks.
 		})
 	})
 }
