@@ -1,98 +1,62 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
-
-	"github.com/creack/pty"
-	"golang.org/x/term"
 
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/internal/sandbox"
 	"github.com/rdtop/rdtop/internal/sandbox/testserver"
+	"github.com/rdtop/rdtop/internal/sandbox/testterm"
 )
 
-// dialogue is a command that runs on a terminal, seen as the lines that it prints.
+// dialogue is a command that asks questions on a terminal.
 type dialogue struct {
-	t        *testing.T
-	process  *exec.Cmd
-	keyboard *os.File
-	terminal *os.File
-	before   *term.State
-
-	mu      sync.Mutex
-	printed bytes.Buffer
+	*testterm.Terminal
+	t       *testing.T
+	process *exec.Cmd
 }
 
-func startDialogue(t *testing.T, args ...string) *dialogue {
+func startDialogue(t *testing.T, args ...string) dialogue {
 	t.Helper()
-	d := &dialogue{t: t, process: exec.CommandContext(t.Context(), "rdtop", args...)}
-	var err error
-	d.keyboard, d.terminal, err = pty.Open()
-	testserver.Check(t, err)
-	t.Cleanup(func() { _, _ = d.terminal.Close(), d.keyboard.Close() })
-	d.before, err = term.GetState(int(d.terminal.Fd()))
-	testserver.Check(t, err)
+	d := dialogue{testterm.Open(t, 160, 100), t, exec.CommandContext(t.Context(), "rdtop", args...)}
 	d.process.Env = append(os.Environ(), passwordVariable+"=")
-	d.process.Stdin, d.process.Stdout, d.process.Stderr = d.terminal, d.terminal, d.terminal
+	d.process.Stdin, d.process.Stdout, d.process.Stderr = d.TTY, d.TTY, d.TTY
 	testserver.Check(t, d.process.Start())
-	go func() { _, _ = d.keyboard.WriteTo(d) }()
 	return d
 }
 
-func (d *dialogue) Write(text []byte) (int, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.printed.Write(text)
-}
-
-func (d *dialogue) shows(text string) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return strings.Contains(d.printed.String(), text)
-}
-
-// answer waits for the text, and then types the keys.
-func (d *dialogue) answer(text, keys string) {
+func (d dialogue) wantExit(code int) {
 	d.t.Helper()
-	testserver.Await(d.t, text, func() bool { return d.shows(text) })
-	_, err := d.keyboard.WriteString(keys)
-	testserver.Check(d.t, err)
-}
-
-func (d *dialogue) wantExit(code int) {
-	d.t.Helper()
-	_ = d.process.Wait()
-	after, err := term.GetState(int(d.terminal.Fd()))
-	if got := d.process.ProcessState.ExitCode(); got != code || err != nil || !reflect.DeepEqual(after, d.before) {
-		d.t.Fatalf("exit code %d, want %d; terminal restored: %v", got, code, reflect.DeepEqual(after, d.before))
+	if err := d.process.Wait(); d.process.ProcessState.ExitCode() != code {
+		d.t.Fatalf("want exit code %d, got %v:\n%s", code, err, d.Screen())
 	}
+	d.Restored()
 }
 
 func TestMissingPasswordIsAskedForAndNotShown(t *testing.T) {
 	t.Parallel()
 	s := testserver.StartWith(t, sandbox.Options{Password: "hunter2 é"})
 	d := startDialogue(t, "scan", s.Addr, "--json")
-	d.answer("Password for "+s.Addr, "hunter2 é\r")
-	d.answer(`"complete": true`, "")
-	if d.wantExit(exitDone); d.shows("hunter2") {
+	d.Sees("Password for " + s.Addr)
+	d.Type("hunter2 é\r")
+	d.Sees(`"complete": true`)
+	if d.wantExit(exitDone); strings.Contains(d.Output(), "hunter2") {
 		t.Error("the password was shown")
 	}
 
 	d = startDialogue(t, "scan", s.Addr, "--askpass")
-	d.answer("Password", "hun\x03")
+	d.Sees("Password")
+	d.Type("hun\x03")
 	d.wantExit(exitPartial)
 
 	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		d = startDialogue(t, "scan", s.Addr)
-		d.answer("Password", "")
+		d.Sees("Password")
 		testserver.Check(t, d.process.Process.Signal(signal))
 		d.wantExit(exitPartial)
 	}
@@ -102,11 +66,12 @@ func TestFirstConnectionIsWaitedForOnATerminal(t *testing.T) {
 	t.Parallel()
 	s := testserver.Start(t, "maxclients 1")
 	d := startDialogue(t, "scan", s.Addr)
-	d.answer("at maxclients", "q")
+	d.Sees("at maxclients")
+	d.Type("q")
 	d.wantExit(exitPartial)
 
 	d = startDialogue(t, "scan", s.Addr)
-	d.answer("at maxclients", "")
+	d.Sees("at maxclients")
 	testserver.Do(t, s, "config", "set", "maxclients", 2)
 	d.wantExit(exitDone)
 }

@@ -3,7 +3,6 @@ package scan
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -93,10 +92,7 @@ func divide(ctx context.Context, site server.Site, p *part, keys int64) ([]*stre
 // also seen for itself: a cursor that names a slot starts there, and never looks back.
 func scansBySlot(ctx context.Context, site server.Site) (bool, error) {
 	const looked = 16
-	info := site.Node.Last().Info
-	var major, minor int
-	_, _ = fmt.Sscanf(cmp.Or(info["valkey_version"], info["redis_version"]), "%d.%d", &major, &minor)
-	if major < 7 || major == 7 && minor < 4 {
+	if info := site.Node.Last().Info; !info.AtLeast("redis_version", 7, 4) && !info.AtLeast("valkey_version", 8, 0) {
 		return false, nil
 	}
 	var err error

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -47,6 +48,13 @@ func (i Info) Headroom() (bytes int64, limited bool) {
 	used, _ := i.Count("used_memory")
 	exempt, _ := i.Count("mem_not_counted_for_evict")
 	return limit - (used - exempt), limit > 0
+}
+
+// AtLeast reports whether a version field is of that release or a later one.
+func (i Info) AtLeast(name string, major, minor int) bool {
+	var hasMajor, hasMinor int
+	_, _ = fmt.Sscanf(i[name], "%d.%d", &hasMajor, &hasMinor)
+	return hasMajor > major || hasMajor == major && hasMinor >= minor
 }
 
 // KeyCounts returns the number of keys in each database that has any.

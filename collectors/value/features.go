@@ -1,8 +1,6 @@
 package value
 
 import (
-	"fmt"
-
 	"github.com/rdtop/rdtop/collectors/server"
 )
 
@@ -18,15 +16,10 @@ type Features struct {
 
 // FeaturesOf goes by the server's version, so that no command has to be tried and refused.
 func FeaturesOf(info server.Info) Features {
-	atLeast := func(field string, major, minor int) bool {
-		var hasMajor, hasMinor int
-		_, _ = fmt.Sscanf(info[field], "%d.%d", &hasMajor, &hasMinor)
-		return hasMajor > major || hasMajor == major && hasMinor >= minor
-	}
 	// Valkey gives 7.2 as its Redis version.
 	return Features{
-		FieldTTLs:       atLeast("redis_version", 7, 4) || atLeast("valkey_version", 9, 0),
-		StreamCounters:  atLeast("redis_version", 7, 0),
-		ReleasedEntries: atLeast("redis_version", 8, 8),
+		FieldTTLs:       info.AtLeast("redis_version", 7, 4) || info.AtLeast("valkey_version", 9, 0),
+		StreamCounters:  info.AtLeast("redis_version", 7, 0),
+		ReleasedEntries: info.AtLeast("redis_version", 8, 8),
 	}
 }
