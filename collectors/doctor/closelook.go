@@ -70,7 +70,7 @@ func (p *prober) lookClosely(ctx context.Context, c *count, model *footprint.Mod
 			s := &specimens[i]
 			s.Record = *look.again[s.Key()]
 			s.infer(model)
-			if err := p.readElements(ctx, s); err != nil {
+			if err := p.readElements(ctx, s, model); err != nil {
 				return nil, err
 			}
 		}
@@ -119,7 +119,7 @@ func mayRepack(r keyspace.Record) bool {
 	return false
 }
 
-func (p *prober) readElements(ctx context.Context, s *specimen) error {
+func (p *prober) readElements(ctx context.Context, s *specimen, model *footprint.Model) error {
 	const mostElements = 2048
 	site, err := p.topology.Site(s.Key())
 	command := scanCommands[s.Type]
@@ -131,6 +131,6 @@ func (p *prober) readElements(ctx context.Context, s *specimen) error {
 		return err
 	}
 	items, _ := elements.Val()
-	s.measure(items)
+	s.measure(items, model)
 	return nil
 }

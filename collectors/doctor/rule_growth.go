@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
@@ -18,6 +19,7 @@ const (
 	leastGrowth = 128 << 10
 	// leastRegrowth is the number of keys that shows a writer at work, and not a straggler.
 	leastRegrowth = 20
+	watchedFor    = 3 * 24 * time.Hour
 )
 
 // trend returns the history since the last gap or restart.
@@ -118,16 +120,17 @@ func growingGroup(k *keys) (keyspace.Row, bool) {
 }
 
 func regrowth(e *evidence) *Finding {
+	lasting := sync.OnceValue(func() []keyspace.Row { return e.keys.Narrow(keyspace.Filter{NoTTL: true}).Groups })
 	for _, job := range e.cleaned {
-		if job.At.After(e.keys.began) || !job.Selector.HasNames() || job.Selector.Idle > 0 {
+		if job.At.After(e.keys.began) || e.keys.began.Sub(job.At) > watchedFor {
 			continue
 		}
-		for _, row := range e.keys.Narrow(keyspace.Filter{NoTTL: true}).Groups {
-			if row.Keys < leastRegrowth+job.Left || job.DB.Known && job.DB.Value != row.DB {
+		for _, row := range lasting() {
+			if row.Keys < leastRegrowth || job.DB.Known && job.DB.Value != row.DB {
 				continue
 			}
 			// A job that took only some of a group's keys is no reason to expect it empty.
-			if slices.ContainsFunc(row.Members(), func(r keyspace.Record) bool { return !job.Selector.Match(&r) }) || job.Selector.MinSize > 0 {
+			if members := row.Members(); len(members) == 0 || slices.ContainsFunc(members, func(r keyspace.Record) bool { return !job.Selector.Match(&r) }) {
 				continue
 			}
 			f := &Finding{

@@ -25,12 +25,12 @@ func expiryStorm(e *evidence) *Finding {
 	// first two is a cache with short TTLs, which turns over all the time.
 	var before int64
 	for at := 1; at < len(minutes); at++ {
-		if at >= 3 {
-			before += minutes[at-3]
+		if at >= 2 {
+			before += minutes[at-2]
 		}
 		peak := minutes[at] + minutes[at-1]
 		rising := at+1 < len(minutes) && minutes[at+1] > minutes[at-1]
-		if at < 3 || rising || share(peak, e.keys.Bytes) < stormShare || peak < 2*stormPeak*before/int64(at-2) {
+		if at < 3 || rising || share(peak, e.keys.Bytes) < stormShare || peak < 2*stormPeak*before/int64(at-1) {
 			continue
 		}
 		if minutes[at-1] > minutes[at] {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/vitals"
 	"github.com/rdtop/rdtop/internal/units"
@@ -127,10 +129,8 @@ func (f *Finding) notePressure(n *node) {
 
 // nameOf spells a row briefly, with its database unless that is the first.
 func nameOf(row keyspace.Row) string {
-	name := keyspace.ParseName(row.String()).Brief()
-	if row.Kind != keyspace.KeyRow && len(row.String()) <= 200 {
-		name = row.String()
-	}
+	const longest = 120
+	name := ansi.Truncate(row.String(), longest, "...")
 	if row.DB != 0 {
 		name += fmt.Sprintf(" in db%d", row.DB)
 	}

@@ -33,13 +33,11 @@ type Replica struct {
 	vitals.Replica
 }
 
-// Cleaned is a job that removed keys or gave them a TTL, ran to its end and was not undone.
-// The regrowth rule watches its keys.
+// Cleaned is a job that left none of its selector's keys without a TTL, and was not undone.
+// The regrowth rule watches those keys.
 type Cleaned struct {
 	Selector keyspace.Selector
 	DB       keyspace.Maybe[int]
-	// Left counts the keys that it skipped or failed on.
-	Left int64
 	// At is when the job ended.
 	At time.Time
 }

@@ -18,6 +18,8 @@ type specimen struct {
 	listedBytes int64
 	// member and value are its mean element, as in [footprint.Shape].
 	member, value footprint.Element
+	// uneven is what its elements cost beyond as many mean ones, since each has its own size class.
+	uneven int64
 	// measured is set if its length and its longest element are known, and not inferred.
 	measured bool
 }
@@ -83,7 +85,7 @@ func (s *specimen) setLength(length int64) {
 }
 
 // measure takes in the reply to HSCAN, SSCAN or ZSCAN.
-func (s *specimen) measure(items []string) {
+func (s *specimen) measure(items []string, model *footprint.Model) {
 	var members, values []string
 	for i, item := range items {
 		if s.Type == keyspace.Set || i%2 == 0 {
@@ -98,6 +100,24 @@ func (s *specimen) measure(items []string) {
 		longestValue = 0 // a score does not count against the limit
 	}
 	s.Largest, s.measured = keyspace.Some(max(longestMember, longestValue)), len(members) > 0
+
+	cost := func(member, value int64) int64 {
+		switch s.Type {
+		case keyspace.Hash:
+			return model.HashField(member, value, false).Used
+		case keyspace.Set:
+			return model.SetMember(member).Used
+		}
+		return model.SortedMember(member).Used
+	}
+	s.uneven = -int64(len(members)) * cost(s.member.Length, s.value.Length)
+	for i, member := range members {
+		var value string
+		if i < len(values) {
+			value = values[i]
+		}
+		s.uneven += cost(int64(len(member)), int64(len(value)))
+	}
 }
 
 func meanOf(items []string) (mean footprint.Element, longest int64) {

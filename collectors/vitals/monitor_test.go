@@ -4,7 +4,6 @@ import (
 	"math"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -17,16 +16,13 @@ import (
 // await polls until the total satisfies the condition.
 func await(t *testing.T, monitor *vitals.Monitor, holds func(*vitals.Status) bool) *vitals.Status {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+	var total *vitals.Status
+	testserver.Await(t, "the vitals", func() bool {
 		monitor.Poll(t.Context())
-		total := &monitor.Snapshot().Total
-		if holds(total) {
-			return total
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("still %s (%s), with %+v", total.State, total.Problem, total.Rates)
-		}
-	}
+		total = &monitor.Snapshot().Total
+		return holds(total)
+	})
+	return total
 }
 
 func in(state server.State) func(*vitals.Status) bool {

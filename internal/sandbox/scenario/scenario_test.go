@@ -22,12 +22,11 @@ func TestCloggedCacheRecoversOnceTheReportsAreDeleted(t *testing.T) {
 	monitor := vitals.NewMonitor(testserver.Connect(t, incident.Target()))
 	await := func(what string, holds func(vitals.Rates) bool) {
 		t.Helper()
-		for deadline := time.Now().Add(time.Minute); !holds(monitor.Snapshot().Total.Rates); monitor.Poll(ctx) {
-			if time.Now().After(deadline) {
-				t.Fatalf("no %s: %+v", what, monitor.Snapshot().Total.Rates)
-			}
-			time.Sleep(vitals.FirstWindow)
-		}
+		testserver.Await(t, what, func() bool {
+			time.Sleep(vitals.FirstWindow) // a window with enough reads in it
+			monitor.Poll(ctx)
+			return holds(monitor.Snapshot().Total.Rates)
+		})
 	}
 	await("trouble", func(r vitals.Rates) bool {
 		return r.Evictions.Value > 0 && r.HitRate().Known && r.HitRate().Value < 0.6
