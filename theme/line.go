@@ -123,7 +123,7 @@ func (l Line) Cut(cells int) (head, tail Line) {
 	return l, nil
 }
 
-// Wrap breaks the line at spaces, or inside a word that is wider than the width.
+// Wrap breaks the line at spaces, or inside a word where that would leave most of a line empty.
 func (l Line) Wrap(width int) []Line {
 	width = max(2, width)
 	var lines []Line
@@ -131,7 +131,7 @@ func (l Line) Wrap(width int) []Line {
 		ahead, _ := l.Cut(width + 1)
 		text := ahead.String()
 		var head Line
-		if space := strings.LastIndexByte(text, ' '); space > 0 {
+		if space := strings.LastIndexByte(text, ' '); space > width/3 {
 			head, l = l.Cut(ansi.StringWidthWc(text[:space]))
 			_, l = l.Cut(1)
 		} else if head, l = l.Cut(width); head.Width() == 0 {

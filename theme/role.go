@@ -42,7 +42,7 @@ var styles = [...]lipgloss.Style{
 	Marked:        lipgloss.NewStyle().Foreground(lipgloss.Magenta).Bold(true),
 	Cursor:        lipgloss.NewStyle().Reverse(true),
 	CurrentTab:    lipgloss.NewStyle().Foreground(lipgloss.Cyan).Bold(true).Underline(true),
-	NoteBadge:    lipgloss.NewStyle().Foreground(lipgloss.Cyan).Bold(true).Reverse(true),
+	NoteBadge:     lipgloss.NewStyle().Foreground(lipgloss.Cyan).Bold(true).Reverse(true),
 	WarningBadge:  lipgloss.NewStyle().Foreground(lipgloss.Yellow).Bold(true).Reverse(true),
 	CriticalBadge: lipgloss.NewStyle().Foreground(lipgloss.Red).Bold(true).Reverse(true),
 }

@@ -68,7 +68,10 @@ func (m *model) propose(what string, narrow func(), plan func(context.Context, *
 
 func (c *confirmation) release() { c.discard() }
 
-func (c *confirmation) startable() bool { return c.failure == nil && !c.starting && c.plan.Keys > 0 }
+// startable allows an undo of no keys, which still closes its job.
+func (c *confirmation) startable() bool {
+	return c.failure == nil && !c.starting && (c.plan.Keys > 0 || c.plan.Action() == actions.Undo)
+}
 
 func (c *confirmation) bindings(m *model) (all []binding) {
 	if c.starting {

@@ -17,7 +17,10 @@ func (m *model) export() offer {
 	}
 	stamp := time.Now().Format("0102-150405")
 	if len(m.marks) == 0 {
-		return cannot("Mark the keys to export first.")
+		return can("export", func() {
+			m.askPath("Export the report", "One HTML page with the findings, the timeline, the groups and the jobs. It holds names, but no values. With marks, E exports the marked keys instead.",
+				"rdtop-"+stamp+".html", func(_ context.Context, path string) (string, error) { return m.session.ExportReport(path) })
+		})
 	}
 	return can("export marks", func() {
 		selector := m.marks.selector()

@@ -49,7 +49,7 @@ is taken from the real keys.`,
 	flags.Func("model", "size for this `server`, such as valkey-9.1 (default: the target's, or redis-8.8)", setKnown(&f.model, footprint.Parse))
 	flags.Func("fragmentation", "`ratio` of resident to used memory (default: measured, or 1.4)", setKnown(&r.Fragmentation, parseRatio))
 	flags.Func("fork-room", "`percent` of memory written during a save; 0 without saves or replicas (default 50%)", func(text string) (err error) {
-		r.ForkShare, err = parseShare(text)
+		r.ForkShare, err = units.ParsePercent(text)
 		return err
 	})
 	flags.BoolVar(&f.json, "json", false, "print JSON")
@@ -133,13 +133,4 @@ func parseRatio(text string) (float64, error) {
 		return 0, errors.New("write a ratio like 1.4")
 	}
 	return ratio, nil
-}
-
-func parseShare(text string) (float64, error) {
-	digits, hasSign := strings.CutSuffix(text, "%")
-	percent, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	if err != nil || !hasSign && percent != 0 {
-		return 0, errors.New("write a percentage like 50%")
-	}
-	return percent / 100, nil
 }

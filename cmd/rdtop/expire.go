@@ -19,7 +19,7 @@ func newExpireCommand(a *app) *cobra.Command {
 	request.Spread = actions.DefaultSpread
 	flags.Func("ttl", "the shortest TTL to give, a `duration` such as 24h or 7d; a bare number is seconds", setOnce(&request.TTL, units.ParseDuration))
 	flags.Func("spread", "spread the TTLs upward by this `percentage`, so that they do not end at once (default 10%)", func(text string) (err error) {
-		request.Spread, err = parseShare(text)
+		request.Spread, err = units.ParsePercent(text)
 		return err
 	})
 	_ = cmd.MarkFlagRequired("ttl")

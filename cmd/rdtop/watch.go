@@ -89,10 +89,12 @@ func (a *app) watch(ctx context.Context, options session.Options) (err error) {
 
 func (a *app) showScreens(ctx context.Context, options session.Options) error {
 	s := session.Start(ctx, options)
-	err := tui.Run(s, tui.Terminal{Keys: a.stdin, Screen: a.stdout, Environ: os.Environ()})
-	if crash, ok := errors.AsType[*session.Crash](err); ok {
-		fmt.Fprintf(a.stderr, "%s\n", crash.Stack)
+	terminal := tui.Terminal{Keys: a.stdin, Screen: a.stdout, Environ: os.Environ()}
+	// An image without a shell has no rescue, and needs the screens all the same.
+	if dismiss, err := terminal.RescueOnCrash(); err == nil {
+		defer dismiss()
 	}
+	err := tui.Run(s, terminal)
 	if job := s.Close(); job != nil && job.Remaining > 0 && err == nil {
 		return partialError{fmt.Errorf("job %s stopped with %s of %s keys left; to go on: rdtop resume %[1]s",
 			job.ID, units.Count(job.Remaining), units.Count(job.Planned))}

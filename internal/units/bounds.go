@@ -2,7 +2,6 @@ package units
 
 import (
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 )
@@ -18,11 +17,12 @@ func AboveZero[T ~int64](parse func(string) (T, error)) func(string) (T, error) 
 	}
 }
 
-// ParsePercent reads 10% or 10 as a share of 0.1.
+// ParsePercent reads 10% as a share of 0.1. A bare number could mean either, and is refused.
 func ParsePercent(text string) (float64, error) {
-	percent, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(text, "%")), 64)
-	if err != nil {
-		return 0, fmt.Errorf("%q is not a percentage such as 10%%", text)
+	digits, hasSign := strings.CutSuffix(text, "%")
+	percent, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if err != nil || !hasSign && percent != 0 {
+		return 0, errors.New("write a percentage like 50%")
 	}
 	return percent / 100, nil
 }

@@ -21,6 +21,16 @@ func (s *Session) ExportKeys(ctx context.Context, path string, selector *keyspac
 	})
 }
 
+// ExportReport writes the post-mortem, and returns the file's full path.
+func (s *Session) ExportReport(path string) (string, error) {
+	now := s.Snapshot()
+	incident := report.Incident{Target: s.Name(), Vitals: now.Vitals, Doctor: now.Doctor, Keys: now.Keys, Jobs: now.Jobs()}
+	if dump := s.Dump(); dump != nil {
+		incident.Dump = new(dump.Header())
+	}
+	return export(path, func(file *os.File) error { return report.SavePostMortem(file.Name(), incident) })
+}
+
 // export never replaces a file, and leaves none behind if it fails.
 func export(path string, write func(*os.File) error) (string, error) {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {

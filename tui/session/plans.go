@@ -114,7 +114,7 @@ func (s *Session) propose(ctx context.Context, to *server.Target, plan planner) 
 		hangUp()
 		return nil, err
 	}
-	s.work(func() {
+	s.workers.Go(func() {
 		defer hangUp()
 		defer p.Discard()
 		select {

@@ -53,7 +53,7 @@ func (s *Session) rescan() {
 	next.Survey = survey.New(s.doctor.Observe(s.source), survey.Options{Query: keyspace.Query{DB: s.options.DB}, Top: ranked, Earlier: next.earlier})
 	s.scan = next
 	// The snapshot carries the error.
-	s.work(func() { _ = next.Run(ctx) })
+	s.workers.Go(func() { _ = next.Run(ctx) })
 }
 
 // ScanThrottle paces the scan of a live server.

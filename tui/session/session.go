@@ -4,8 +4,6 @@ package session
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -81,33 +79,13 @@ func Start(ctx context.Context, options Options) *Session {
 	if options.Dump != nil {
 		s.source, s.doctor = options.Dump, doctor.ForDump(options.Dump.Header().Model())
 		s.Rescan()
-		s.work(func() { s.doctor.Run(s.ctx) })
+		s.workers.Go(func() { s.doctor.Run(s.ctx) })
 	}
 	if options.Target != nil {
-		s.work(s.watchServer)
+		s.workers.Go(s.watchServer)
 	}
 	return s
 }
-
-// work runs a worker. If it panics the session ends, so that the terminal can be restored.
-func (s *Session) work(do func()) {
-	s.workers.Go(func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				s.end(&Crash{Cause: fmt.Sprint(cause), Stack: debug.Stack()})
-			}
-		}()
-		do()
-	})
-}
-
-// Crash is a panic in a worker.
-type Crash struct {
-	Cause string
-	Stack []byte
-}
-
-func (c *Crash) Error() string { return "internal error: " + c.Cause }
 
 func (s *Session) watchServer() {
 	topology, err := s.connect()
@@ -123,10 +101,10 @@ func (s *Session) watchServer() {
 		scanner.Patience = scanPatience
 		s.source, s.doctor = scanner, examiner
 		s.rescan()
-		s.work(func() { examiner.Run(s.ctx) })
+		s.workers.Go(func() { examiner.Run(s.ctx) })
 	}
 	s.mu.Unlock()
-	s.work(s.watchHistory)
+	s.workers.Go(s.watchHistory)
 	monitor.Run(s.ctx)
 }
 
