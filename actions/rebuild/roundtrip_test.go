@@ -162,7 +162,7 @@ func TestRoundTripBetweenEveryPairOfServers(t *testing.T) {
 			for _, binary := range binaries {
 				destinations = append(destinations, start(t, sandbox.Options{Binary: binary}))
 			}
-			for seed := range uint64(max(40/len(binaries)/len(binaries), 6)) {
+			for seed := range uint64(max(20/len(binaries), 6)) {
 				for _, of := range coreTypes {
 					source.run(t, append([][]any{{"del", "k"}}, generate(seed+100*uint64(index), of, source.options.Features)...)...)
 					t.Run(fmt.Sprint(of, seed), func(t *testing.T) { roundTrip(t, source, destinations, of) })
