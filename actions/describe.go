@@ -89,8 +89,8 @@ func (p *Plan) sayLeftOut(found *findings) {
 	if found.sooner.count > 0 {
 		p.say("Left out", "%s with a shorter TTL already", countOf(found.sooner.count, "key"))
 	}
-	for _, note := range found.notes {
-		p.say("Note", "%s", note)
+	if found.modelled {
+		p.say("Note", "sizes are estimated from lengths, since MEMORY USAGE is not permitted")
 	}
 }
 

@@ -19,8 +19,8 @@ const (
 	recordOverhead = 64
 )
 
-// diskSpace returns the free and total bytes of the disk that holds path. Tests replace it.
-var diskSpace = func(path string) (free, total int64, err error) {
+// diskSpace returns the free and total bytes of the disk that holds path.
+func diskSpace(path string) (free, total int64, err error) {
 	var stat unix.Statfs_t
 	if err := unix.Statfs(path, &stat); err != nil {
 		return 0, 0, fmt.Errorf("measuring free space in %s: %w", path, err)
@@ -38,7 +38,7 @@ func (p *Plan) describeUndo(ctx context.Context, nameBytes int64) error {
 		p.lines = append(p.lines, Line{Label: "Undo", Text: "none: values are not saved, and this cannot be undone", Warning: true})
 		return nil
 	}
-	free, total, err := diskSpace(string(p.folder))
+	free, total, err := p.store.diskSpace(string(p.folder))
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func isLocal(ctx context.Context, addr string) bool {
 
 // checkDisk fails if saving that many more bytes would eat into the reserve.
 func (r *run) checkDisk(bytes int64) error {
-	free, _, err := diskSpace(string(r.folder))
+	free, _, err := r.store.diskSpace(string(r.folder))
 	if err == nil && free-bytes < r.reserve {
 		return fmt.Errorf("the disk is down to %s, and %s must stay free: make room, then resume", units.Bytes(free), units.Bytes(r.reserve))
 	}

@@ -31,7 +31,7 @@ type findings struct {
 
 	// delicate are planned keys that look like locks or queues; the others are left out.
 	delicate, spared, protected, sooner nameList
-	notes                               []string
+	modelled bool
 }
 
 // nameList counts names and keeps the first few.
@@ -67,12 +67,12 @@ func (p *Plan) gather(ctx context.Context, request *Request, watch func(keyspace
 				return err
 			}
 		}
-		if found.notes = batch.Progress.Notes; watch != nil {
+		if found.modelled = batch.Progress.Modelled; watch != nil {
 			watch(batch.Progress)
 		}
 		return nil
 	})
-	if partial, ok := errors.AsType[*keyspace.PartialError](err); ok && ctx.Err() == nil && p.servers.Source.Clustered() {
+	if partial, ok := errors.AsType[*keyspace.PartialError](err); ok && ctx.Err() == nil {
 		p.manifest.Gap = keyspace.Spell(partial.Cause.Error())
 	} else if err != nil {
 		return nil, err

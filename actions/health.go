@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/rdtop/rdtop/collectors/scan"
 	"github.com/rdtop/rdtop/collectors/server"
 )
 
@@ -34,6 +35,11 @@ func (r *run) strain(ctx context.Context, since time.Time) (string, error) {
 	for _, topology := range r.servers.all() {
 		for _, node := range topology.Nodes() {
 			reason := node.Strain(ctx)
+			if reason == "" && r.job.Conditions.Idle > 0 && topology == r.servers.Source {
+				if err := scan.IdleTrust(ctx, node); err != nil {
+					reason = shownError(err)
+				}
+			}
 			last := node.Last()
 			switch {
 			case last.Info.IsReplica():
@@ -41,7 +47,7 @@ func (r *run) strain(ctx context.Context, since time.Time) (string, error) {
 			case !node.Clustered() && !r.runIDs[last.Info["run_id"]]:
 				return "", fmt.Errorf("%s has restarted or failed over, so going on needs confirmation", topology.Target)
 			case reason == "":
-			case time.Since(since) > patience && last.Answered.Before(since):
+			case time.Since(since) > r.store.patience && last.Answered.Before(since):
 				return "", fmt.Errorf("%s: %s", node.Addr, reason)
 			case topology == r.servers.Source && !topology.Clustered():
 				return reason, nil

@@ -107,7 +107,7 @@ func checkSource(ctx context.Context, topology *server.Topology, conditions keys
 			break
 		}
 		if err := scan.IdleTrust(ctx, node); err != nil {
-			return fmt.Errorf("--idle is refused on %s: %w", node.Addr, err)
+			return fmt.Errorf("--idle is refused: %w", err)
 		}
 	}
 	return nil

@@ -13,11 +13,7 @@ import (
 	"github.com/rdtop/rdtop/collectors/server"
 )
 
-var (
-	// patience is how long a job that makes no progress waits for a fault to pass. Tests shorten it.
-	patience   = 30 * time.Second
-	retryEvery = 500 * time.Millisecond
-)
+const retryEvery = 500 * time.Millisecond
 
 // run is the working state of a job.
 type run struct {
@@ -102,7 +98,7 @@ func (r *run) all(ctx, waves context.Context) error {
 		if after, _ := r.log.Counts(); after != before || stuck.IsZero() {
 			stuck = time.Now()
 		}
-		if waited := time.Since(stuck); waited > patience || errors.Is(err, errNoRoom) && waited > patience/6 {
+		if waited := time.Since(stuck); waited > r.store.patience || errors.Is(err, errNoRoom) && waited > r.store.patience/6 {
 			return err
 		}
 		r.waitFor(cmp.Or(server.StateOf(err).Explain(), shownError(err)))

@@ -20,7 +20,10 @@ var ErrBusy = errors.New("it is in use by another rdtop")
 
 // Store is the folder in which jobs live. It is created when the first plan is made.
 type Store struct {
-	dir string
+	dir       string
+	diskSpace func(path string) (free, total int64, err error)
+	// patience is how long a job that makes no progress waits for a fault to pass.
+	patience time.Duration
 
 	mu     sync.Mutex
 	powers map[*server.Node]powers
@@ -40,7 +43,9 @@ func OpenStore() (*Store, error) {
 }
 
 // StoreAt returns the store in the given folder.
-func StoreAt(dir string) *Store { return &Store{dir: dir, powers: map[*server.Node]powers{}} }
+func StoreAt(dir string) *Store {
+	return &Store{dir: dir, diskSpace: diskSpace, patience: 30 * time.Second, powers: map[*server.Node]powers{}}
+}
 
 func (s *Store) jobsDir() string  { return filepath.Join(s.dir, "jobs") }
 func (s *Store) plansDir() string { return filepath.Join(s.dir, "plans") }

@@ -56,7 +56,7 @@ type Summary struct {
 	Ended time.Time `json:"ended,omitzero"`
 	// Cause says why a stopped job stopped.
 	Cause string `json:"cause,omitempty"`
-	// Gap names the nodes that could not be scanned for the plan.
+	// Gap says why some keys could not be listed for the plan.
 	Gap string `json:"gap,omitempty"`
 	// Undoes is the job that an undo reverses, and UndoneBy the latest undo of this one.
 	Undoes   ID `json:"undoes,omitempty"`
