@@ -31,7 +31,7 @@ type findings struct {
 
 	// delicate are planned keys that look like locks or queues; the others are left out.
 	delicate, spared, protected, sooner nameList
-	modelled bool
+	modelled                            bool
 }
 
 // nameList counts names and keeps the first few.

@@ -158,7 +158,7 @@ func (j *Job) conclude(ctx context.Context, cause error, parent *manifest) error
 			m.State, m.Cause = Stopped, shownError(cause)
 		}
 	})
-	if m := j.manifest; cause == nil && parent != nil && !m.Elsewhere && m.Prefix == "" && m.Failed == 0 {
+	if m := j.manifest; cause == nil && parent != nil && m.inPlace() && m.Failed == 0 {
 		parent.State = Undone
 		err = errors.Join(err, j.run.store.folderOf(parent.ID).writeManifest(parent))
 	}

@@ -49,6 +49,9 @@ type options struct {
 	Elsewhere bool          `json:"elsewhere,omitempty"`
 }
 
+// inPlace reports whether an undo puts values back under their own names on their own servers.
+func (o *options) inPlace() bool { return !o.Elsewhere && o.Prefix == "" }
+
 // folder is the directory of one job, or of a plan that has not been started.
 type folder string
 

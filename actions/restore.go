@@ -43,15 +43,12 @@ func (r *run) restore(ctx context.Context, site server.Site, tasks []*task) erro
 	for _, t := range waiting[len(fitting):] {
 		r.noRoom(t)
 	}
-	if err := r.putBack(ctx, site, fitting); err != nil {
-		return err
-	}
-	return r.tidy(ctx, tasks)
+	return r.putBack(ctx, site, fitting)
 }
 
 // recall finds a task's value: in the undo log, or still on the server under a holding name.
 func (r *run) recall(ctx context.Context, t *task) (err error) {
-	if t.Origin.InDoubt && r.inPlace() {
+	if t.Origin.InDoubt && r.job.inPlace() {
 		if err := r.sweepLeftovers(ctx, t); err != nil {
 			return err
 		}
@@ -84,9 +81,6 @@ func (r *run) recall(ctx context.Context, t *task) (err error) {
 	t.record = keyspace.Record{Name: t.Name, Type: t.saved.Type, Bytes: t.saved.Bytes, ExpiresAt: t.saved.ExpiresAt}
 	return err
 }
-
-// inPlace reports whether values go back under their own names on their own servers.
-func (r *run) inPlace() bool { return !r.job.Elsewhere && r.job.Prefix == "" }
 
 // recallHeld gives a key that a crash left under its holding name the name that the undo wants.
 func (r *run) recallHeld(ctx context.Context, t *task) error {
@@ -127,7 +121,7 @@ func (r *run) recallHeld(ctx context.Context, t *task) error {
 
 // clearWay handles names that exist. A task stays active only if its name has been freed.
 func (r *run) clearWay(ctx context.Context, site server.Site, tasks []*task) error {
-	if r.parent.Action == Expire && r.inPlace() {
+	if r.parent.Action == Expire && r.job.inPlace() {
 		return r.restoreTTLs(ctx, site, tasks)
 	}
 	for _, t := range tasks {
@@ -152,7 +146,7 @@ func (r *run) clearName(ctx context.Context, t *task) error {
 			return nil
 		}
 	}
-	if t.Origin.Successor != "" && r.inPlace() {
+	if t.Origin.Successor != "" && r.job.inPlace() {
 		free, err := r.withdraw(ctx, r.servers.Destination, t.Key, t.Origin.Successor)
 		if t.occupied = !free; free || err != nil {
 			return err
@@ -218,22 +212,4 @@ func (r *run) putBack(ctx context.Context, site server.Site, tasks []*task) erro
 	}
 	succeed(tasks)
 	return nil
-}
-
-// tidyDestination clears, at the start of an undo, what an interrupted move left half-built.
-// It is no reason to hold up the undo, so it gives up at the first failure.
-func (r *run) tidyDestination(ctx context.Context) {
-	to := r.servers.Destination
-	if r.job.Action != Undo || to == nil {
-		return
-	}
-	open := r.values.Open()
-	if len(open) == 0 {
-		return
-	}
-	for entry, err := range journal.Entries(r.store.folderOf(r.parent.ID).path(planFile)) {
-		if _, isOpen := open[entry.Index]; err != nil || isOpen && r.sweepStaged(ctx, to, keyspace.Key{DB: dbOn(to, entry.DB), Name: entry.Name}) != nil {
-			return
-		}
-	}
 }

@@ -87,11 +87,13 @@ func (r *run) all(ctx, waves context.Context) error {
 	if r.stopping = ctx; r.job.Fix != nil {
 		return r.remedy(waves)
 	}
-	r.tidyDestination(waves)
 	var stuck time.Time
 	for {
 		before, _ := r.log.Counts()
 		err := r.pass(ctx, waves)
+		if err == nil {
+			err = r.tidyDestination(ctx)
+		}
 		if err == nil || ctx.Err() != nil || !r.mayPass(err) {
 			return err
 		}

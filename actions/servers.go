@@ -31,11 +31,9 @@ func (s Servers) runIDs() map[string]bool {
 	return ids
 }
 
-// Close ends the connections that are there.
+// Close ends the connections.
 func (s Servers) Close() {
 	for _, topology := range s.all() {
-		if topology != nil {
-			topology.Close()
-		}
+		topology.Close()
 	}
 }

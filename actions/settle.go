@@ -74,8 +74,9 @@ func (r *run) sweepLeftovers(ctx context.Context, t *task) error {
 // identify decides a key that exists, unless it is still as the interrupted wave found it.
 func (r *run) identify(ctx context.Context, t *task) error {
 	if t.earlier.Saved == (journal.Place{}) {
-		// A write needs a saved value or a holding name first, and a move leaves a copy to go by.
-		if r.job.Action == Move || !r.job.NoUndo && t.earlier.Held == "" {
+		// A move leaves a copy to go by, and any other write needs its value saved first. But a
+		// held key can be evicted, and then its name holds a new key, which is far smaller.
+		if r.job.Action == Move || !r.job.NoUndo && (t.earlier.Held == "" || t.record.Bytes > t.Bytes/2) {
 			return nil
 		}
 		return identifyByIdleTime(ctx, t)

@@ -6,6 +6,7 @@ package actions
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/rdtop/rdtop/actions/journal"
@@ -101,13 +102,13 @@ func (s *Summary) Frees() bool { return s.Action == Delete || s.Action == Move &
 
 // Tally words the counts, leaving out those that are zero.
 func (s *Summary) Tally() string {
-	text := fmt.Sprintf("%s of %s done", units.Count(s.Done), countOf(s.Planned, "key"))
+	parts := []string{fmt.Sprintf("%s of %s done", units.Count(s.Done), countOf(s.Planned, "key"))}
 	for outcome, count := range []int64{journal.Remaining: s.Remaining, journal.Gone: s.Gone, journal.Skipped: s.Skipped, journal.Failed: s.Failed} {
 		if count > 0 {
-			text += fmt.Sprintf(", %s %s", units.Count(count), journal.Outcome(outcome))
+			parts = append(parts, units.Count(count)+" "+journal.Outcome(outcome).String())
 		}
 	}
-	return text
+	return strings.Join(parts, ", ")
 }
 
 // Problem is a key that was not simply done, with the reason.

@@ -26,11 +26,14 @@ type UndoRequest struct {
 // PlanUndo lists what a job changed, or may have. The undo is a job of its own. It needs the
 // destination of a move only to put back values that were replaced there.
 func (s *Store) PlanUndo(ctx context.Context, id ID, servers Servers, request UndoRequest) (*Plan, error) {
+	if unfinished := s.unfinishedUndo(id); unfinished != "" && !request.Elsewhere && request.Prefix == "" {
+		return s.PlanResume(ctx, unfinished, servers, request.Rate)
+	}
 	parent, lock, err := s.claim(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	if request.Elsewhere || parent.Destination == nil {
+	if request.Elsewhere || parent.Destination == nil || parent.State == Done && !parent.Replace {
 		servers.Destination = nil
 	}
 	p, err := s.newPlan(Undo, servers, request.Rate)
@@ -41,6 +44,20 @@ func (s *Store) PlanUndo(ctx context.Context, id ID, servers Servers, request Un
 	m := p.manifest
 	m.Undoes, m.What, m.Prefix, m.Elsewhere = id, parent.What, request.Prefix, request.Elsewhere
 	return p.finish(p.planUndo(ctx))
+}
+
+// unfinishedUndo returns the undo of a job that stopped on its way, if there is one. Another
+// would take the keys that it restored for someone else's.
+func (s *Store) unfinishedUndo(id ID) ID {
+	job, err := s.load(id)
+	if err != nil || job.UndoneBy == "" {
+		return ""
+	}
+	undo, err := s.current(job.UndoneBy)
+	if err != nil || undo.State != Stopped || !undo.inPlace() || undo.Fix != nil {
+		return ""
+	}
+	return undo.ID
 }
 
 func (p *Plan) planUndo(ctx context.Context) error {
@@ -110,15 +127,22 @@ func (p *Plan) gatherSaved() (replaced int64, err error) {
 			if side == journal.Destination && !p.parent.Replace {
 				break
 			}
-			err := log.Undoable(func(index journal.Index, origin journal.Origin, saved journal.Heading) error {
+			err := log.Undoable(func(former journal.Former) error {
+				origin, saved := former.Origin, former.Heading
 				switch {
+				case former.Later > 0 && p.manifest.inPlace():
+					// The destination's own clients overwrote it before the move did.
+					return nil
 				case origin.Side != side, side == journal.Source && !savedSource && origin.Held == "":
 					return nil
 				case origin.Saved == journal.Place{}:
-					nameless[index] = origin
+					nameless[saved.Index] = origin
 					return nil
 				case side == journal.Destination:
 					replaced++
+				}
+				if former.Later > 0 {
+					saved.Name += keyspace.Name(fmt.Sprint(":rdtop-earlier-", former.Later))
 				}
 				return p.addSaved(add, saved.Key, saved.Bytes, origin)
 			})
@@ -149,7 +173,7 @@ func (p *Plan) addSaved(add func(journal.Entry) error, key keyspace.Key, bytes i
 			key.Name += replacedSuffix
 		}
 	}
-	if isProtected(key.Name, p.servers.Source.Target.Protected) && (m.Prefix != "" || m.Elsewhere) {
+	if isProtected(key.Name, p.servers.Source.Target.Protected) && !m.inPlace() {
 		return fmt.Errorf("%s is under a protected prefix", key.Name.Brief())
 	}
 	p.keepExample(&keyspace.Record{Name: key.Name, DB: key.DB, Bytes: bytes})
@@ -175,7 +199,7 @@ func (p *Plan) describeRestoring(replaced int64) {
 	case parent.Action == Move:
 		p.say("", "the copies at %s stay there", parent.Destination.Target)
 	}
-	if room, limited := roomOn(p.servers.Source); limited && room < p.Bytes && (parent.Action != Expire || m.Prefix != "" || m.Elsewhere) {
+	if room, limited := roomOn(p.servers.Source); limited && room < p.Bytes && (parent.Action != Expire || !m.inPlace()) {
 		p.warn("the server has room for %s, and the undo stops there rather than cause evictions; --to uses another", units.Bytes(room))
 	}
 	p.sayPace()

@@ -55,7 +55,7 @@ func TestUndoStopsRatherThanEvict(t *testing.T) {
 		t.Fatalf("%+v, with %d evictions", stopped.Counts, b.counter("evicted_keys"))
 	}
 	b.do("config", "set", "maxmemory", 0)
-	b.allDone(b.resume(undo.Snapshot().ID), 3001)
+	b.allDone(b.undo(job.ID), 3001)
 	b.holds(before)
 }
 

@@ -80,9 +80,19 @@ func unfinished(tasks []*task, round int) (again []*task, err error) {
 }
 
 func (r *run) step(ctx context.Context, site server.Site, tasks []*task) error {
+	act := r.alter
 	if r.job.Action == Undo {
-		return r.restore(ctx, site, tasks)
+		act = r.restore
 	}
+	err := act(ctx, site, tasks)
+	// After a stop every write has had its answer. After a fault, only settling can tell what to take back.
+	if err == nil || errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return cmp.Or(r.tidy(ctx, tasks), err)
+	}
+	return err
+}
+
+func (r *run) alter(ctx context.Context, site server.Site, tasks []*task) error {
 	change := r.changeFor(r.job.Action)
 	for _, t := range tasks {
 		if t.earlier != nil {
@@ -91,10 +101,7 @@ func (r *run) step(ctx context.Context, site server.Site, tasks []*task) error {
 			}
 		}
 	}
-	if err := r.apply(ctx, site, actives(tasks), change); err != nil {
-		return err
-	}
-	return r.tidy(ctx, tasks)
+	return r.apply(ctx, site, actives(tasks), change)
 }
 
 // homeOf returns the topology and key that a task acts on.
@@ -138,7 +145,7 @@ func (r *run) record(tasks []*task) {
 		inDoubt := t.earlier != nil || t.unanswered
 		verdict := t.verdict
 		switch {
-		case t.hidden, t.status != decided && (inDoubt || t.touched):
+		case t.hidden, t.untidy(), t.status != decided && inDoubt:
 			continue
 		case t.status != decided:
 			verdict = journal.Verdict{}

@@ -9,15 +9,19 @@ import (
 	"github.com/rdtop/rdtop/collectors/server"
 )
 
+// untidy reports whether something of ours may be at the destination that should not stay.
+func (t *task) untidy() bool {
+	return t.touched && (t.staged || t.status != decided || t.verdict.Outcome != journal.Done)
+}
+
 // tidy takes back what was written for keys that did not make it: a staged value, or a copy
 // whose source has changed since. A copy that replaced another value stays.
 func (r *run) tidy(ctx context.Context, tasks []*task) error {
 	for _, t := range tasks {
-		if !t.touched || t.status == decided && t.verdict.Outcome == journal.Done && !t.staged {
+		if !t.untidy() || t.unanswered {
 			continue
 		}
 		if err := r.takeBack(ctx, t); err != nil {
-			t.halt(err)
 			return err
 		}
 	}
@@ -36,7 +40,7 @@ func (r *run) takeBack(ctx context.Context, t *task) error {
 	}
 	if t.arrived && t.occupied {
 		t.lastCopy = t.sum()
-	} else if t.arrived && !t.hidden {
+	} else if t.arrived && !t.hidden && r.job.Action == Move {
 		if withdrawn, err := r.withdraw(ctx, topology, keyspace.Key{DB: t.to.DB, Name: t.Name}, t.sum()); err != nil {
 			return err
 		} else if !withdrawn && t.status == changed {
@@ -114,4 +118,22 @@ func (r *run) settleDestination(ctx context.Context, t *task, source keyspace.Na
 		_, err = r.withdraw(ctx, to, key, sum)
 	}
 	return err
+}
+
+// tidyDestination clears, at the end of an undo, what an interrupted move left half-built.
+func (r *run) tidyDestination(ctx context.Context) error {
+	to := r.servers.Destination
+	if r.job.Action != Undo || to == nil {
+		return nil
+	}
+	open := r.values.Open()
+	for entry, err := range journal.Entries(r.store.folderOf(r.parent.ID).path(planFile)) {
+		if _, isOpen := open[entry.Index]; isOpen && err == nil {
+			err = r.sweepStaged(ctx, to, keyspace.Key{DB: dbOn(to, entry.DB), Name: entry.Name})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -57,8 +57,8 @@ func store(tb testing.TB, dir string, data []byte) string {
 // restorable counts the values that can be loaded, and checks that each is its key's own.
 func restorable(tb testing.TB, log *journal.Journal) (count int) {
 	tb.Helper()
-	check(tb, log.Undoable(func(index journal.Index, origin journal.Origin, _ journal.Heading) error {
-		if saved, err := log.Load(origin.Saved); err == nil && saved.Name == nameOf(index) {
+	check(tb, log.Undoable(func(former journal.Former) error {
+		if saved, err := log.Load(former.Origin.Saved); err == nil && saved.Name == nameOf(former.Heading.Index) {
 			count++
 		}
 		return nil

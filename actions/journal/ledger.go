@@ -93,7 +93,8 @@ func (l *ledger) apply(frame frame) {
 		l.edit(index, func(open *Open) { open.Successor = fingerprint })
 	case heldKind:
 		index, name := Index(f.int()), keyspace.Name(f.text())
-		l.edit(index, func(open *Open) { open.Held = name })
+		// A key is held only after it was found unwritten, so a value saved before is stale.
+		l.edit(index, func(open *Open) { open.Held, open.Saved = name, Place{} })
 	case intentKind:
 		for since := f.int(); f.more(); {
 			l.edit(Index(f.int()), func(open *Open) { open.Since = since })

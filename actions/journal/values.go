@@ -37,14 +37,23 @@ func (j *Journal) Chunks(saved *Saved, place Place) iter.Seq2[[]byte, error] {
 	}
 }
 
-// Undoable calls visit for each value that the job changed, or may have, in the order of the
-// job. A key that was only held, or whose saved frame is damaged, has no Origin.Saved and no heading.
-func (j *Journal) Undoable(visit func(Index, Origin, Heading) error) error {
+// Former is a value that a job changed, or may have.
+type Former struct {
+	// Heading has only the index for a key that was just held, or whose saved frame is damaged.
+	Heading Heading
+	Origin  Origin
+	// Later counts the values of the same key that a move replaced after this one.
+	Later int
+}
+
+// Undoable calls visit for each former value, in the order of the job.
+func (j *Journal) Undoable(visit func(Former) error) error {
 	var failure error
 	headings := map[Offset]Heading{}
-	tell := func(index Index, origin Origin) {
-		if failure == nil {
-			failure = visit(index, origin, headings[origin.Saved.At])
+	tell := func(index Index, origin Origin, later int) {
+		heading := headings[origin.Saved.At]
+		if heading.Index = index; failure == nil {
+			failure = visit(Former{Heading: heading, Origin: origin, Later: later})
 		}
 	}
 	l := newLedger(int64(len(j.ledger.verdictOf)))
@@ -54,11 +63,11 @@ func (j *Journal) Undoable(visit func(Index, Origin, Heading) error) error {
 			if !verdict.InDoubt {
 				open.Held = ""
 			}
-			tell(index, Origin{Saved: open.Saved, Held: open.Held, InDoubt: verdict.InDoubt})
+			tell(index, Origin{Saved: open.Saved, Held: open.Held, InDoubt: verdict.InDoubt}, 0)
 		}
 		delete(headings, open.Saved.At)
-		for _, place := range open.Replaced {
-			tell(index, Origin{Saved: place, Side: Destination, Successor: open.Successor, InDoubt: verdict.InDoubt})
+		for i, place := range open.Replaced {
+			tell(index, Origin{Saved: place, Side: Destination, Successor: open.Successor, InDoubt: verdict.InDoubt}, len(open.Replaced)-1-i)
 			delete(headings, place.At)
 		}
 	}

@@ -19,8 +19,8 @@ func findJob(id string) (*actions.Store, actions.Found, error) {
 }
 
 // rejoin connects to the servers of a past job. args and the connection flags can give the
-// source a new address, and to can give the destination one.
-func (a *app) rejoin(ctx context.Context, job *actions.Found, args []string, to string) (servers actions.Servers, err error) {
+// source a new address, and to can give the destination one. An undo can do without that.
+func (a *app) rejoin(ctx context.Context, job *actions.Found, args []string, to string, needsDestination bool) (servers actions.Servers, err error) {
 	var source server.Target
 	if a.connection.namings(args) > 0 {
 		source, err = a.target(args)
@@ -44,17 +44,12 @@ func (a *app) rejoin(ctx context.Context, job *actions.Found, args []string, to 
 	if err == nil {
 		servers.Destination, err = a.dialDestination(ctx, destination)
 	}
-	if err != nil {
+	switch {
+	case err != nil && needsDestination:
+		servers.Close()
 		return servers, fmt.Errorf("the move's destination: %w", err)
+	case err != nil:
+		fmt.Fprintln(a.stderr, "rdtop: note: going on without the move's destination:", oneLine(err))
 	}
 	return servers, nil
-}
-
-// withoutDestination lets an undo go on when only the move's destination is out of reach.
-func (a *app) withoutDestination(servers actions.Servers, err error) error {
-	if err == nil || servers.Source == nil {
-		return err
-	}
-	fmt.Fprintln(a.stderr, "rdtop: note: going on without", oneLine(err))
-	return nil
 }

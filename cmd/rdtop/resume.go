@@ -25,14 +25,11 @@ address after a failover; any other server is refused.`,
 			if err != nil {
 				return err
 			}
-			servers, err := a.rejoin(ctx, &job, args[1:], to)
-			defer servers.Close()
-			if job.Action == actions.Undo {
-				err = a.withoutDestination(servers, err)
-			}
+			servers, err := a.rejoin(ctx, &job, args[1:], to, job.Action == actions.Move)
 			if err != nil {
 				return err
 			}
+			defer servers.Close()
 			plan, err := store.PlanResume(ctx, job.ID, servers, f.keysPerSecond())
 			if err != nil {
 				return err

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"runtime/debug"
-
 	"github.com/spf13/cobra"
 )
 
-// version is set by a release build, with -ldflags "-X main.version=...".
-var version string
+// version is the release that this source is, or leads up to. The Makefile reads it from here.
+const version = "0.1.0"
 
 // additions hold what each command's file adds to the root command.
 var additions []func(*app, *cobra.Command)
@@ -32,7 +30,7 @@ TARGET is a redis://, rediss://, valkey:// or valkeys:// URL, host:port, a unix
 socket, a name from targets.toml, or a dump file (- for standard input).
 The default is 127.0.0.1:6379.`,
 		Args:          cobra.MaximumNArgs(1),
-		Version:       buildVersion(),
+		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -46,14 +44,4 @@ The default is 127.0.0.1:6379.`,
 		add(a, root)
 	}
 	return root
-}
-
-func buildVersion() string {
-	if version != "" {
-		return version
-	}
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"rdtop": main
 //	server NAME [CONFIG-LINE...]  start a server; $NAME is its address, $NAME_PORT and $NAME_DIR the rest
 //	redis NAME COMMAND...         run a command on it; the reply is stdout
 //	exits CODE PROGRAM ARG...     like exec, but require that exit code
+//	capture NAME PATTERN          set $NAME to the pattern's first group in the last stdout
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
@@ -38,7 +40,7 @@ func TestScripts(t *testing.T) {
 			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"server": scriptServer, "redis": scriptRedis, "exits": scriptExits,
+			"server": scriptServer, "redis": scriptRedis, "exits": scriptExits, "capture": scriptCapture,
 		},
 	})
 }
@@ -87,4 +89,12 @@ func scriptExits(ts *testscript.TestScript, _ bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
+}
+
+func scriptCapture(ts *testscript.TestScript, _ bool, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("no match for %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
 }

@@ -47,10 +47,10 @@ func (f *undoFlags) run(ctx context.Context, a *app, args []string) error {
 		return err
 	}
 	servers, err := f.connect(ctx, a, &job, args[1:])
-	defer servers.Close()
 	if err != nil {
 		return err
 	}
+	defer servers.Close()
 	request := actions.UndoRequest{Elsewhere: f.to != "", Prefix: keyspace.ParseName(f.prefix), Rate: f.keysPerSecond()}
 	plan, err := store.PlanUndo(ctx, job.ID, servers, request)
 	if err != nil {
@@ -61,8 +61,7 @@ func (f *undoFlags) run(ctx context.Context, a *app, args []string) error {
 
 func (f *undoFlags) connect(ctx context.Context, a *app, job *actions.Found, args []string) (servers actions.Servers, err error) {
 	if f.to == "" {
-		servers, err = a.rejoin(ctx, job, args, "")
-		return servers, a.withoutDestination(servers, err)
+		return a.rejoin(ctx, job, args, "", false)
 	}
 	target, err := a.destination(f.to)
 	if err == nil {
