@@ -33,12 +33,34 @@ func fingerprint(pieces chunks) (string, error) {
 
 // sum returns the fingerprint of the value that a task has read.
 func (t *task) sum() string {
-	if t.saved.Form == journal.Chunked {
-		return t.fingerprint
+	if t.fingerprint == "" && t.saved.Form != journal.Chunked {
+		// A value in memory can only fail to decode, which gives no error.
+		t.fingerprint, _ = fingerprint(chunksOf(nil, &t.saved, t.place))
 	}
-	// A value in memory can only fail to decode, which gives no error.
-	sum, _ := fingerprint(chunksOf(nil, &t.saved, t.place))
-	return sum
+	return t.fingerprint
+}
+
+// likeness tells whether a key that has been looked at holds a certain value.
+type likeness func(context.Context, server.Site, keyspace.Record) (bool, error)
+
+func hasFingerprint(sum string) likeness {
+	return func(ctx context.Context, site server.Site, record keyspace.Record) (bool, error) {
+		if sum == "" {
+			return false, nil
+		}
+		found, err := liveFingerprint(ctx, site, record.Name, record.Type)
+		return found == sum, err
+	}
+}
+
+// likeness recognises the value that a task has read.
+func (t *task) likeness() likeness {
+	if t.saved.Form == journal.Chunked {
+		return hasFingerprint(t.fingerprint)
+	}
+	return func(ctx context.Context, site server.Site, record keyspace.Record) (bool, error) {
+		return holdsSaved(ctx, site, record, nil, &t.saved, t.place)
+	}
 }
 
 // liveFingerprint reads a key in chunks, so it is for the few keys whose fate is unclear.
@@ -91,9 +113,8 @@ func holdsSaved(ctx context.Context, site server.Site, record keyspace.Record, l
 		}
 	}
 	want, err := fingerprint(chunksOf(log, saved, place))
-	if want == "" {
+	if err != nil {
 		return false, err
 	}
-	got, err := liveFingerprint(ctx, site, record.Name, record.Type)
-	return got == want, err
+	return hasFingerprint(want)(ctx, site, record)
 }

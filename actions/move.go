@@ -92,9 +92,17 @@ func (r *run) replace(ctx context.Context, site server.Site, tasks []*task) erro
 	}
 	olds := make([]*task, len(tasks))
 	for i, t := range tasks {
-		if olds[i] = (&task{Entry: t.Entry, site: site}); c.keeps {
-			r.log.Succeed(t.Index, t.sum())
+		if olds[i] = (&task{Entry: t.Entry, site: site}); !c.keeps {
+			continue
 		}
+		if t.sum() == "" {
+			// What cannot be decoded can still be read where it is staged.
+			var err error
+			if t.fingerprint, err = liveFingerprint(ctx, site, r.working(site, t.Name, building), t.saved.Type); err != nil {
+				return err
+			}
+		}
+		r.log.Succeed(t.Index, t.fingerprint)
 	}
 	err := r.apply(ctx, site, olds, c)
 	for i, old := range olds {

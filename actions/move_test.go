@@ -59,7 +59,7 @@ func TestAKeyArrivesAsItWasAtTheMomentOfItsMove(t *testing.T) {
 	t.Parallel()
 	b, to := start(t), start(t)
 	b.do("mset", "old:plain", 1, "old:changed", 1, "old:always", 0, "old:deleted", 1)
-	b.do("hset", "old:renewed", "f", 1)
+	b.grow("old:renewed", "stream", 3)
 	b.do("expire", "old:renewed", 60)
 	plan := b.plan(moving("old:", to))
 	b.beforeWrites(func(call int64) {
@@ -95,7 +95,7 @@ func TestCollisionsStayUnlessTheyAreToBeReplaced(t *testing.T) {
 	t.Parallel()
 	b, to, spare := start(t), start(t), start(t)
 	keys := b.fillEveryKind("old:")
-	to.do("mset", "old:hash:9", "theirs", "old:list:5000", "theirs")
+	to.do("mset", "old:stream:9", "theirs", "old:list:5000", "theirs")
 	to.grow("old:set:9", "zset", giantLength)
 	ours, theirs := b.contents(), to.contents()
 

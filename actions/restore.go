@@ -147,7 +147,7 @@ func (r *run) clearName(ctx context.Context, t *task) error {
 		}
 	}
 	if t.Origin.Successor != "" && r.job.inPlace() {
-		free, err := r.withdraw(ctx, r.servers.Destination, t.Key, t.Origin.Successor)
+		free, err := r.withdraw(ctx, r.servers.Destination, t.Key, hasFingerprint(t.Origin.Successor))
 		if t.occupied = !free; free || err != nil {
 			return err
 		}

@@ -43,7 +43,7 @@ type task struct {
 	large bool
 	saved journal.Saved
 	place journal.Place
-	// fingerprint is that of a large value, which is not kept in memory.
+	// fingerprint is that of the value, once it has been needed.
 	fingerprint string
 
 	// earlier is set if an interrupted wave may have written the key.

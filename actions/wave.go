@@ -71,7 +71,7 @@ func unfinished(tasks []*task, round int) (again []*task, err error) {
 		case t.status == halted, t.status == redirected && round >= maxRounds:
 			err = t.cause
 		default:
-			t.status, t.large, t.saved, t.remark = active, false, journal.Saved{}, ""
+			t.status, t.large, t.saved, t.fingerprint, t.remark = active, false, journal.Saved{}, "", ""
 			t.occupied, t.staged, t.arrived = false, false, false
 			again = append(again, t)
 		}

@@ -41,7 +41,7 @@ func (r *run) takeBack(ctx context.Context, t *task) error {
 	if t.arrived && t.occupied {
 		t.lastCopy = t.sum()
 	} else if t.arrived && !t.hidden && r.job.Action == Move {
-		if withdrawn, err := r.withdraw(ctx, topology, keyspace.Key{DB: t.to.DB, Name: t.Name}, t.sum()); err != nil {
+		if withdrawn, err := r.withdraw(ctx, topology, keyspace.Key{DB: t.to.DB, Name: t.Name}, t.likeness()); err != nil {
 			return err
 		} else if !withdrawn && t.status == changed {
 			t.skip("it changed during the move, and the destination keeps the copy from before")
@@ -60,9 +60,9 @@ func (r *run) sweepStaged(ctx context.Context, topology *server.Topology, key ke
 	return r.sweep(ctx, site, key.Name)
 }
 
-// withdraw removes a key from the destination if it holds exactly the value with the given
-// fingerprint, and reports whether the name is free.
-func (r *run) withdraw(ctx context.Context, topology *server.Topology, key keyspace.Key, sum string) (free bool, err error) {
+// withdraw removes a key from the destination if it still holds the value that the job put
+// there, and reports whether the name is free.
+func (r *run) withdraw(ctx context.Context, topology *server.Topology, key keyspace.Key, isOurs likeness) (free bool, err error) {
 	site, err := topology.Locate(ctx, key)
 	if err != nil {
 		return false, err
@@ -76,10 +76,10 @@ func (r *run) withdraw(ctx context.Context, topology *server.Topology, key keysp
 	}
 	defer w.close(ctx)
 	var exists bool
-	if copied.record, exists, err = lookAt(ctx, site, key.Name); !exists || sum == "" {
-		return !exists && err == nil, err
+	if copied.record, exists, err = lookAt(ctx, site, key.Name); !exists {
+		return err == nil, err
 	}
-	if found, err := liveFingerprint(ctx, site, key.Name, copied.record.Type); found != sum {
+	if ours, err := isOurs(ctx, site, copied.record); !ours {
 		return false, err
 	}
 	err = r.commitLarge(ctx, w, copied, &change{write: func(*task) write { return write{verb: remove} }}, guard{})
@@ -115,7 +115,7 @@ func (r *run) settleDestination(ctx context.Context, t *task, source keyspace.Na
 	}
 	sum, err := liveFingerprint(ctx, t.site, source, t.record.Type)
 	if err == nil {
-		_, err = r.withdraw(ctx, to, key, sum)
+		_, err = r.withdraw(ctx, to, key, hasFingerprint(sum))
 	}
 	return err
 }
