@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -129,6 +130,13 @@ func (p *prober) readElements(ctx context.Context, s *specimen, model *footprint
 	elements := redis.NewScanCmd(ctx, nil, command, string(s.Name), 0, "count", s.Elements.Value+1)
 	if err := p.ask(ctx, site, elements); err != nil {
 		return err
+	}
+	// The scan's figure may rest on five elements; a key this small can be measured whole.
+	if size := redis.NewIntCmd(ctx, "memory", "usage", string(s.Name), "samples", 0); site.Node.Can.Memory {
+		if err := p.ask(ctx, site, size); err != nil {
+			return err
+		}
+		s.Bytes = cmp.Or(size.Val(), s.Bytes)
 	}
 	items, _ := elements.Val()
 	s.measure(items, model)

@@ -103,7 +103,7 @@ func (d *Doctor) gather(window time.Duration) (*evidence, gaps) {
 	if full != nil {
 		e.keys.fullAt = full.began
 	}
-	if earliest != nil && earliest.began != latest.began {
+	if earliest != nil && earliest.Summary != latest.Summary {
 		e.keys.earlier = earliest.Summary
 	}
 	return e, g

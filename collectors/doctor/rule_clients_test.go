@@ -13,12 +13,11 @@ import (
 )
 
 // dial opens a connection that sends the text, and never reads.
-func (v *visit) dial(text string) net.Conn {
+func (v *visit) dial(text string) {
 	conn, err := new(net.Dialer).DialContext(v.Context(), "tcp", v.Addr)
 	testserver.Check(v.T, err)
 	v.Cleanup(func() { _ = conn.Close() })
 	_, _ = io.WriteString(conn, text)
-	return conn
 }
 
 func TestClientBuffersStayInTheHistory(t *testing.T) {

@@ -57,21 +57,21 @@ func (v *visit) replayed(fields server.Info) *Snapshot {
 	return &Snapshot{Findings: diagnose(&evidence{nodes: []*node{newNode(status, v.doctor.lists[v.Addr], 0)}})}
 }
 
-func onHost(usedMB, residentMB, hostMB int64) server.Info {
-	return server.Info{"used_memory": fmt.Sprint(usedMB << 20), "used_memory_rss": fmt.Sprint(residentMB << 20), "total_system_memory": fmt.Sprint(hostMB << 20)}
+func onHost(usedMB, residentMB int64) server.Info {
+	return server.Info{"used_memory": fmt.Sprint(usedMB << 20), "used_memory_rss": fmt.Sprint(residentMB << 20), "total_system_memory": fmt.Sprint(int64(16000) << 20)}
 }
 
 func TestSwapping(t *testing.T) {
 	v := newVisit(t)
-	quiet(t, v.replayed(onHost(20, 8, 16000)), Swapping)
-	quiet(t, v.replayed(onHost(4000, 4200, 16000)), Swapping)
-	fires(t, v.replayed(onHost(4000, 1600, 16000)), Swapping, Critical, "Only 40%")
+	quiet(t, v.replayed(onHost(20, 8)), Swapping)
+	quiet(t, v.replayed(onHost(4000, 4200)), Swapping)
+	fires(t, v.replayed(onHost(4000, 1600)), Swapping, Critical, "Only 40%")
 }
 
 func TestNoLimitAndForkRisk(t *testing.T) {
 	v := newVisit(t)
 	calm(t, v.glance())
-	crowded := onHost(12000, 12000, 16000)
+	crowded := onHost(12000, 12000)
 	fires(t, v.replayed(crowded), NoLimit, Warning, "takes 75% of its host")
 	quiet(t, v.replayed(crowded), ForkRisk) // it never saves
 
@@ -80,7 +80,7 @@ func TestNoLimitAndForkRisk(t *testing.T) {
 	v.glance()
 	fires(t, v.replayed(crowded), ForkRisk, Warning, "may need 5.9 GiB")
 	quiet(t, v.replayed(crowded), NoLimit)
-	calm(t, v.replayed(onHost(4000, 4200, 16000)))
+	calm(t, v.replayed(onHost(4000, 4200)))
 }
 
 func TestPersistence(t *testing.T) {

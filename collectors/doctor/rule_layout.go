@@ -127,7 +127,7 @@ func repack(e *evidence, s specimen) (r repacking) {
 		}
 	}
 	if r.shorten > 0 || len(r.settings) > 0 {
-		r.saved = max(0, e.model.Estimate(s.shape()).Used+s.uneven-e.model.Estimate(shape).Used)
+		r.saved = max(0, e.model.Estimate(s.shape()).Used+s.extra-e.model.Estimate(shape).Used)
 	}
 	return r
 }

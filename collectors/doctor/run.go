@@ -96,11 +96,11 @@ func (d *Doctor) study(ctx context.Context, s *schedule) {
 		return
 	}
 	newest := d.censuses.update()
-	if newest == nil || newest.done && !s.ended.IsZero() && newest.began == s.began && d.outdated(newest, s, total.Sample) {
+	if newest == nil || newest.done && !s.ended.IsZero() && newest.began.Equal(s.began) && d.outdated(newest, s, total.Sample) {
 		_ = d.sample(ctx, keyspace.Query{Sample: sampleKeys}) // the census keeps the error
 		newest = d.censuses.update()
 	}
-	if newest.began != s.began {
+	if !newest.began.Equal(s.began) {
 		s.began, s.vitals, s.ended = newest.began, total.Sample, time.Time{}
 	}
 	justEnded := newest.done && s.ended.IsZero()

@@ -18,8 +18,8 @@ type specimen struct {
 	listedBytes int64
 	// member and value are its mean element, as in [footprint.Shape].
 	member, value footprint.Element
-	// uneven is what its elements cost beyond as many mean ones, since each has its own size class.
-	uneven int64
+	// extra is what it takes beyond its shape.
+	extra int64
 	// measured is set if its length and its longest element are known, and not inferred.
 	measured bool
 }
@@ -100,24 +100,32 @@ func (s *specimen) measure(items []string, model *footprint.Model) {
 		longestValue = 0 // a score does not count against the limit
 	}
 	s.Largest, s.measured = keyspace.Some(max(longestMember, longestValue)), len(members) > 0
+	s.extra = s.beyondShape(members, values, model)
+}
 
-	cost := func(member, value int64) int64 {
+// beyondShape returns what the key takes beyond a key of mean elements: each element has a size
+// class of its own, and a table that has just grown keeps its old half until the rehash ends.
+func (s *specimen) beyondShape(members, values []string, model *footprint.Model) int64 {
+	cost := func(member, value int64) footprint.Cost {
 		switch s.Type {
 		case keyspace.Hash:
-			return model.HashField(member, value, false).Used
+			return model.HashField(member, value, false)
 		case keyspace.Set:
-			return model.SetMember(member).Used
+			return model.SetMember(member)
 		}
-		return model.SortedMember(member).Used
+		return model.SortedMember(member)
 	}
-	s.uneven = -int64(len(members)) * cost(s.member.Length, s.value.Length)
+	uneven := cost(s.member.Length, s.value.Length).Times(-int64(len(members)))
 	for i, member := range members {
 		var value string
 		if i < len(values) {
 			value = values[i]
 		}
-		s.uneven += cost(int64(len(member)), int64(len(value)))
+		uneven = uneven.Plus(cost(int64(len(member)), int64(len(value))))
 	}
+	oldTable := 8 * s.Elements.Value
+	unexplained := s.Bytes - model.Estimate(s.shape()).Plus(uneven).Reported
+	return uneven.Used + max(-oldTable, min(unexplained, oldTable))
 }
 
 func meanOf(items []string) (mean footprint.Element, longest int64) {

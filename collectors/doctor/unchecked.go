@@ -98,6 +98,9 @@ func openForSpecimens(k *keys, g gaps, name Rule) string {
 }
 
 func openForNode(e *evidence, n *node, name Rule) string {
+	if n.rates.Window == 0 && slices.Contains([]Rule{WritesRefused, CacheTooSmall, Connections}, name) {
+		return "there are no rates yet, after a start or a RESETSTAT"
+	}
 	s, m := n.Sample, n.Sample.Memory
 	var why string
 	lacks := func(known bool, what string) {
@@ -115,14 +118,13 @@ func openForNode(e *evidence, n *node, name Rule) string {
 		if mayBeClogged(n) && (e.keys == nil || e.keys.fullAt.IsZero()) {
 			why = "a few giant keys without a TTL could hide from a sample; a full scan (--full) finds them"
 		}
-	case WritesRefused, CacheTooSmall, Connections:
-		if n.rates.Window == 0 {
-			return "there are no rates yet, after a start or a RESETSTAT"
-		}
-		lacks(name != WritesRefused || n.rates.OOMErrors.Known, "OOM errors")
-		lacks(name != CacheTooSmall || n.rates.Evictions.Known && n.rates.Hits.Known, "evictions and hits")
-		lacks(name != Connections || s.MaxClients.Known, "maxclients")
-		if name == CacheTooSmall && n.evicting() && n.rates.Uncorrected {
+	case WritesRefused:
+		lacks(n.rates.OOMErrors.Known, "OOM errors")
+	case Connections:
+		lacks(s.MaxClients.Known, "maxclients")
+	case CacheTooSmall:
+		lacks(n.rates.Evictions.Known && n.rates.Hits.Known, "evictions and hits")
+		if n.evicting() && n.rates.Uncorrected {
 			why = "rdtop's own lookups could not be told from the application's"
 		}
 	case Fragmentation, Purgeable:
