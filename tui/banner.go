@@ -16,7 +16,9 @@ import (
 func (o *overviewScreen) banner(m *model, width int) (lines []theme.Line) {
 	add := func(badge, text, hint theme.Line) {
 		wrapped := theme.Hang(theme.Join(badge, theme.Gap(1)), text, width)
-		wrapped = wrapped[:min(len(wrapped), 3)]
+		if len(wrapped) > 3 {
+			wrapped = append(wrapped[:2], theme.Join(wrapped[2], theme.Dim.Of("…")))
+		}
 		last := len(wrapped) - 1
 		if last < 2 && wrapped[last].Width()+hint.Width() >= width {
 			wrapped, last = append(wrapped, nil), last+1
@@ -27,17 +29,20 @@ func (o *overviewScreen) banner(m *model, width int) (lines []theme.Line) {
 	if m.Vitals != nil && m.Vitals.Total.State != server.Healthy {
 		add(theme.CriticalBadge.Of(" "+strings.ToUpper(string(m.Vitals.Total.State))+" "), theme.Plain.Of(trouble(&m.Vitals.Total)), nil)
 	}
+	if m.Keys != nil && m.Keys.Err != nil {
+		add(theme.WarningBadge.Of(" PARTIAL "), theme.Plain.Of(scanFailure(m.Keys.Err)), nil)
+	}
 	if job := m.interrupted(); job != nil {
 		add(theme.WarningBadge.Of(" STOPPED "), theme.Plain.Sprintf("The %s job %s has %s left.", job.Action, job.ID, counted(job.Remaining+job.Failed, "key")), keyHint("R", "resume it"))
 	}
 	switch findings := m.Doctor.Findings; {
 	case len(findings) > 0 && o.groups.placed:
-		add(severityBadge(findings[0].Severity), theme.Strong.Of(findings[0].Summary), keyHint("4", "why"))
+		add(severityBadge(findings[0].Severity), headline(&findings[0]), keyHint("4", "why"))
 	case len(findings) > 0:
-		add(severityBadge(findings[0].Severity), theme.Strong.Of(findings[0].Summary), keyHint("enter", "show"))
-	case len(lines) > 0:
-	case m.Doctor.At.IsZero():
-		add(nil, theme.Dim.Of("Examining."), nil)
+		add(severityBadge(findings[0].Severity), headline(&findings[0]), keyHint("enter", "show"))
+	case len(lines) > 0 || m.Keys == nil:
+	case m.Doctor.At.IsZero() || !m.Keys.Done && len(m.Doctor.History) == 0:
+		add(nil, theme.Dim.Of("Examining. Nothing is wrong so far."), nil)
 	case len(m.Doctor.History) > 0:
 		passed := m.Doctor.History[0]
 		add(theme.Good.Of("OK"), theme.Plain.Sprintf("Nothing is wrong now. %s passed at %s.", passed.Rule, clock(passed.LastSeen)), keyHint("4", "history"))
@@ -45,6 +50,14 @@ func (o *overviewScreen) banner(m *model, width int) (lines []theme.Line) {
 		add(theme.Good.Of("OK"), theme.Plain.Of("The doctor has found nothing wrong."), nil)
 	}
 	return lines
+}
+
+// headline is a finding's sentence, after its node if it is about only one.
+func headline(f *doctor.Finding) theme.Line {
+	if f.Node == "" || strings.Contains(f.Summary, f.Node) {
+		return theme.Strong.Of(f.Summary)
+	}
+	return theme.Join(theme.Accent.Of(f.Node+": "), theme.Strong.Of(f.Summary))
 }
 
 func keyHint(key, does string) theme.Line {

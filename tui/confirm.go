@@ -77,7 +77,7 @@ func (c *confirmation) bindings(m *model) (all []binding) {
 	if c.starting {
 		return nil
 	}
-	if c.plan.Keys > 0 && c.failure == nil {
+	if len(c.plan.Examples) > 0 && c.failure == nil && c.plan.Action() != actions.Remedy {
 		all = append(all, bind("", offer{hint: "list the keys", run: func() tea.Cmd { return c.listKeys(m) }}, "tab"))
 	}
 	if c.narrow != nil {
@@ -150,29 +150,38 @@ func (c *confirmation) listKeys(m *model) tea.Cmd {
 func (c *confirmation) draw(_ *model, width, height int) []theme.Line {
 	width = min(width, dialogWidth)
 	inner := width - theme.BoxMargin
-	var lines []theme.Line
+	prompt := append([]theme.Line{nil}, c.prompt(inner)...)
+	if height < 8 {
+		prompt = prompt[1:]
+	}
+	room := max(0, height-2-len(prompt))
+	shown, note := c.show(c.lines(inner, room), room)
+	shown = shown[:min(len(shown), room)]
+	return boxed(theme.CriticalBadge.Of(" "+c.headline+" "), note, slices.Concat(shown, prompt), width, height)
+}
+
+// lines leaves out examples before it lets them push a warning out of view.
+func (c *confirmation) lines(width, height int) (lines []theme.Line) {
+	examplesAt := 0
 	for _, line := range c.facts {
 		role := theme.Plain
 		if line.Warning {
 			role = theme.Warning
 		}
-		lines = append(lines, fact(line.Label, role.Of(line.Text), inner)...)
-		if line.Label == actions.KeysLabel {
-			lines = append(lines, mapped(c.plan.Examples, func(r keyspace.Record) theme.Line { return example(&r, inner) })...)
+		if lines = append(lines, fact(line.Label, role.Of(line.Text), width)...); line.Label == actions.KeysLabel {
+			examplesAt = len(lines)
 		}
 	}
-	prompt := append([]theme.Line{nil}, c.prompt(inner)...)
-	if height < 8 {
-		prompt = prompt[1:]
+	examples := c.plan.Examples[:max(0, min(len(c.plan.Examples), height-len(lines)))]
+	if examplesAt == 0 {
+		return lines
 	}
-	shown, note := c.show(lines, height-2-len(prompt))
-	shown = shown[:max(0, min(len(shown), height-2-len(prompt)))]
-	return boxed(theme.CriticalBadge.Of(" "+c.headline+" "), note, slices.Concat(shown, prompt), width, height)
+	return slices.Insert(lines, examplesAt, mapped(examples, func(r keyspace.Record) theme.Line { return example(&r, width) })...)
 }
 
 func example(r *keyspace.Record, width int) theme.Line {
 	about := theme.Join(theme.Dim.Of(string(r.Type)), theme.Dim.Of(units.Bytes(r.Bytes)).Right(9))
-	if r.Idle.Known {
+	if r.Idle.Known && width > 60 {
 		about = append(about, theme.Dim.Of("  idle "+units.Duration(r.Idle.Value)).Fit(13)...)
 	}
 	return theme.Spread(theme.Join(theme.Gap(labelWidth), theme.Accent.Of(keyName(r.Name))), about, width)

@@ -188,7 +188,7 @@ func (m *model) findingTable() table[findingRow] {
 			case r.passed:
 				return theme.Dim.Of(clock(r.LastSeen) + " " + r.Summary)
 			}
-			return theme.Plain.Of(r.Summary)
+			return headline(r.Finding).As(theme.Plain)
 		}},
 	}}
 }
@@ -196,7 +196,11 @@ func (m *model) findingTable() table[findingRow] {
 func (m *model) describeFinding(r findingRow, width int) []theme.Line {
 	if r.Finding == nil {
 		unchecked := mapped(m.Doctor.Unchecked, func(u doctor.Unchecked) string { return string(u.Rule) + ": " + u.Why })
-		return append(facts("Basis", theme.Plain, m.Doctor.Basis, width), facts("Unchecked", theme.Plain, unchecked, width)...)
+		var notes []string
+		if m.Keys != nil {
+			notes = m.Keys.Progress.Notes
+		}
+		return slices.Concat(facts("Basis", theme.Plain, m.Doctor.Basis, width), facts("Unchecked", theme.Plain, unchecked, width), facts("Scan", theme.Plain, notes, width))
 	}
 	var seen, saving, fix theme.Line
 	if r.passed {
@@ -210,9 +214,9 @@ func (m *model) describeFinding(r findingRow, width int) []theme.Line {
 	if r.Fix != nil && !r.passed {
 		fix = keyHint("f", "plans it, and asks before it changes anything")
 	}
-	return slices.Concat(theme.Strong.Of(r.Summary).Wrap(width),
+	return slices.Concat(headline(r.Finding).Wrap(width),
 		facts("Evidence", theme.Plain, r.Evidence, width),
 		fact("Remedy", theme.Plain.Of(r.Remedy), width), fact("Saving", saving, width), fact("Fix", fix, width),
 		facts("Commands", theme.Accent, r.Commands, width),
-		fact("Seen", theme.Dotted(seen, theme.Plain.Of(r.Node)), width))
+		fact("Seen", seen, width))
 }

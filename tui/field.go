@@ -31,7 +31,10 @@ func newField(text string) *field {
 func (f *field) text() string { return strings.TrimSpace(f.input.Value()) }
 
 // edit applies a key press or a paste.
-func (f *field) edit(msg tea.Msg) { f.input, _ = f.input.Update(msg) }
+func (f *field) edit(msg tea.Msg) (cmd tea.Cmd) {
+	f.input, cmd = f.input.Update(msg)
+	return cmd
+}
 
 func (f *field) shown() string {
 	if f.conceal != nil {

@@ -109,9 +109,9 @@ func (p *filterPrompt) bindings(m *model) []binding {
 }
 
 func (p *filterPrompt) input(m *model, msg tea.Msg) tea.Cmd {
-	p.field.edit(msg)
+	cmd := p.field.edit(msg)
 	m.filterText(p.field.text())
-	return nil
+	return cmd
 }
 
 func (m *model) filterText(text string) {

@@ -9,7 +9,7 @@ import (
 	"github.com/rdtop/rdtop/theme"
 )
 
-const formLabelWidth = 18
+const formLabelWidth = 20
 
 // entry is one question of a form: a line of text, or a box to tick.
 type entry struct {
@@ -62,7 +62,7 @@ func (f *form) bindings(m *model) []binding {
 
 func (f *form) input(_ *model, msg tea.Msg) tea.Cmd {
 	if field := f.entries[f.at].field; field != nil {
-		field.edit(msg)
+		return field.edit(msg)
 	}
 	return nil
 }

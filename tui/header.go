@@ -75,5 +75,10 @@ func (m *model) memoryNote() theme.Line {
 	if total.Stale {
 		return theme.Dim.Of(fmt.Sprintf("mem %s, %s ago", text, units.Duration(total.Age())))
 	}
-	return theme.Join(theme.Dim.Of("mem "), memoryGauge(total).role.Of(text))
+	note := theme.Join(theme.Dim.Of("mem "), memoryGauge(total).role.Of(text))
+	// One full shard is an incident that the total hides.
+	if fullest := &m.Vitals.Nodes[0]; len(m.Vitals.Nodes) > 1 && fullest.Sample.Memory.Limited() && !fullest.Stale {
+		note = theme.Join(note, theme.Dim.Of(" max "), memoryGauge(fullest).role.Of(known(fullest.Sample.Memory.Pressure(), units.Percent)))
+	}
+	return note
 }

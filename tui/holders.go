@@ -37,30 +37,33 @@ func (m *model) holders() []holder {
 	return slices.DeleteFunc(all, func(h holder) bool { return h.bytes <= 0 })
 }
 
-// holdersLine drops the smallest holders until it fits.
+// largestHolders keeps that many, in their usual order.
+func (m *model) largestHolders(most int) []holder {
+	holders := m.holders()
+	for len(holders) > max(0, most) {
+		smallest := slices.Index(holders, slices.MinFunc(holders, func(a, b holder) int { return cmp.Compare(a.bytes, b.bytes) }))
+		holders = slices.Delete(holders, smallest, smallest+1)
+	}
+	return holders
+}
+
 func (m *model) holdersLine(width int) theme.Line {
-	for holders := m.holders(); ; {
-		var parts []theme.Line
-		smallest := 0
-		for i, h := range holders {
-			parts = append(parts, theme.Join(h.role.Of(h.name), theme.Plain.Of(" "+units.Bytes(h.bytes))))
-			if h.bytes < holders[smallest].bytes {
-				smallest = i
-			}
-		}
-		if line := theme.Dotted(parts...); line.Width() <= width || len(holders) <= 1 {
+	for most := len(m.holders()); ; most-- {
+		line := theme.Dotted(mapped(m.largestHolders(most), func(h holder) theme.Line {
+			return theme.Join(h.role.Of(h.name), theme.Plain.Of(" "+units.Bytes(h.bytes)))
+		})...)
+		if line.Width() <= width || most <= 1 {
 			return line
 		}
-		holders = slices.Delete(holders, smallest, smallest+1)
 	}
 }
 
 func (m *model) holdersPane() pane {
-	return pane{title: theme.Heading.Of("Held by"), content: func(width, _ int) []theme.Line {
+	return pane{title: theme.Heading.Of("Held by"), content: func(width, height int) []theme.Line {
 		used := m.Vitals.Total.Sample.Memory.Used.Value
 		var parts []theme.Part
 		lines := []theme.Line{nil}
-		for _, h := range m.holders() {
+		for _, h := range m.largestHolders(height - 1) {
 			parts = append(parts, theme.Part{Role: h.role, Fraction: share(h.bytes, used)})
 			line := theme.Join(h.role.Of("■ "), theme.Plain.Of(h.name).Fit(11), theme.Strong.Of(units.Bytes(h.bytes)).Right(9), theme.Plain.Of(units.Percent(share(h.bytes, used))).Right(6))
 			if meaning := theme.Dim.Of("  " + h.meaning); line.Width()+meaning.Width() <= width {
@@ -127,5 +130,5 @@ func serverFacts(sample *vitals.Sample, width int) []theme.Line {
 	}
 	return slices.Concat(
 		fact("Policy", theme.Dotted(theme.Plain.Of(cmp.Or(sample.Policy, unknown)), theme.Dim.Of(evicts)), width),
-		fact("Resident", theme.Plain.Sprintf("%s of the host's %s", known(sample.Memory.Resident, units.Bytes), known(sample.Memory.Host, units.Bytes)), width))
+		fact("Resident", theme.Plain.Of(known(sample.Memory.Resident, units.Bytes)), width))
 }

@@ -40,6 +40,27 @@ func TestFromACloggedCacheToRecovery(t *testing.T) {
 	u.Restored()
 }
 
+func TestAFixIsAppliedAndUndone(t *testing.T) {
+	t.Parallel()
+	incident := stage(t, "fragmentation")
+	defragIs := func(want string) {
+		t.Helper()
+		if got := incident.Client.ConfigGet(t.Context(), "activedefrag").Val()["activedefrag"]; got != want {
+			t.Fatalf("activedefrag is %q", got)
+		}
+	}
+	u := sitDown(t, on(incident.Target()), 120, 40)
+	u.Sees(`Fragmentation wastes`, `f fix`)
+	u.Type("f")
+	u.confirm("defrag")
+	u.Sees(`REMEDY done`)
+	defragIs("yes")
+	u.Type("U")
+	u.confirm("undo")
+	u.Sees(`UNDO done`)
+	defragIs("no")
+}
+
 func TestAFindingLeadsToItsClientAndTheKill(t *testing.T) {
 	t.Parallel()
 	u := sitDown(t, on(stage(t, "client-buffers").Target()), 120, 40)

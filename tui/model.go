@@ -102,8 +102,12 @@ func (m *model) take(snapshot session.Snapshot) {
 	if time.Now().After(m.flashUntil) {
 		m.flash = nil
 	}
-	if job := m.Job; job != nil && !m.jobRuns() && job != before {
+	switch job := m.Job; {
+	case job == nil || job == before:
+	case !m.jobRuns():
 		m.say(jobOutcome(&job.Summary))
+	case before == nil || before.State != job.State:
+		m.flash = nil
 	}
 	m.screen.refresh(m)
 }

@@ -11,8 +11,7 @@ type nodeRow struct{ *vitals.Status }
 
 func (n nodeRow) identity() string { return n.Addr }
 
-var nodeTable = table[nodeRow]{columns: []column[nodeRow]{
-	{title: "NODE", cell: func(n nodeRow) theme.Line { return theme.Plain.Of(n.Addr) }},
+var nodeColumns = []column[nodeRow]{
 	{width: 10, from: 70, cell: func(n nodeRow) theme.Line {
 		g := memoryGauge(n.Status)
 		return theme.Gauge(g.role, g.fraction, 10)
@@ -38,23 +37,30 @@ var nodeTable = table[nodeRow]{columns: []column[nodeRow]{
 		}
 		return theme.Good.Of(" ok")
 	}},
-	{title: "HISTORY", width: 30, from: 130, cell: func(n nodeRow) theme.Line {
-		return memoryGauge(n.Status).history.Sparkline(30)
-	}},
-}}
+	{width: 30, from: 130, cell: func(n nodeRow) theme.Line { return memoryGauge(n.Status).history.Sparkline(30) }},
+}
 
 // nodesPane lists a cluster's primaries, those in trouble and the fullest first.
 func nodesPane(nodes []vitals.Status) pane {
 	rows := &list[nodeRow]{}
+	name := column[nodeRow]{title: "NODE", cell: func(n nodeRow) theme.Line { return theme.Plain.Of(n.Addr) }}
+	longest := 0
 	for i := range nodes {
+		longest = max(longest, len(nodes[i].Addr))
 		rows.rows = append(rows.rows, nodeRow{&nodes[i]})
 	}
+	// The list has no cursor.
 	rows.count, rows.at = len(nodes), -1
 	return pane{
 		title: theme.Heading.Of("Nodes"),
 		note: func() theme.Line {
 			return theme.Dim.Sprintf("%d, fullest first · n shows one node's keys", len(nodes))
 		},
-		content: func(width, height int) []theme.Line { return nodeTable.draw(rows, width, height) },
+		content: func(width, height int) []theme.Line {
+			if width > 130+longest {
+				name.width = longest + 1
+			}
+			return table[nodeRow]{columns: append([]column[nodeRow]{name}, nodeColumns...)}.draw(rows, width, height)
+		},
 	}
 }

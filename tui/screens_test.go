@@ -167,6 +167,17 @@ func TestADumpIsReadAndExportedButNotChanged(t *testing.T) {
 	}
 }
 
+func TestADamagedDumpShowsWhatWasReadAndWhereItBreaks(t *testing.T) {
+	t.Parallel()
+	s := shop(t, "rdbcompression no")
+	testserver.Do(t, s, "save")
+	path := filepath.Join(s.Dir, "dump.rdb")
+	testserver.Check(t, os.Truncate(path, 200_000))
+	dump, err := rdb.Open(path)
+	testserver.Check(t, err)
+	sitDown(t, session.Options{Dump: dump}, 80, 24).Sees(`PARTIAL .* byte 200000`, `report:<n>`)
+}
+
 func TestMarksFromADumpAreCheckedAgainOnTheLiveServer(t *testing.T) {
 	t.Parallel()
 	s := shop(t)

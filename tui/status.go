@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"time"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
@@ -35,17 +36,30 @@ func (m *model) scanStatus() theme.Line {
 	examined := counted(keys.Progress.Examined, "key")
 	switch {
 	case keys.Err != nil:
-		return theme.Critical.Of("Incomplete: " + errorText(keys.Err))
+		return theme.Critical.Of("Partial: " + scanFailure(keys.Err))
 	case keys.Done && keys.Progress.MayRepeat:
 		return theme.Dim.Sprintf("Scanned %s while many vanished, so totals stay estimates (~). r scans again.", examined)
 	case keys.Done:
 		line := theme.Dim.Sprintf("Scanned %s in %s at %s.", examined, units.Duration(keys.Elapsed), clock(keys.Started))
+		if m.session.Dump() != nil {
+			line = theme.Dim.Sprintf("Scanned %s in %s.", examined, units.Duration(keys.Elapsed))
+		}
 		if keys.Progress.Modelled {
-			line = append(line, theme.Dim.Of(" Sizes are estimates (~).")...)
+			line = append(line, theme.Dim.Of(" Sizes are estimates.")...)
+		}
+		if len(keys.Progress.Notes) > 0 {
+			line = append(line, theme.Dim.Of(" Notes in 4 Doctor.")...)
 		}
 		return line
 	}
 	return theme.Dotted(reading("Scanning", keys.Progress), pace(m.ScanPaused, keys.Progress.Waiting, keys.Remaining()), rateCap(m.ScanRate), theme.Dim.Of("~ marks an estimate"))
+}
+
+func scanFailure(err error) string {
+	if partial, ok := errors.AsType[*keyspace.PartialError](err); ok {
+		err = partial.Cause
+	}
+	return errorText(err)
 }
 
 func reading(verb string, progress keyspace.Progress) theme.Line {
@@ -87,7 +101,7 @@ func (m *model) whyNoKeys(filtered bool) theme.Line {
 	case keys == nil:
 		return theme.Dim.Of("Connecting to " + m.session.Name() + ".")
 	case keys.Keys == 0 && keys.Err != nil:
-		return theme.Critical.Of("No keys could be read: " + errorText(keys.Err))
+		return theme.Critical.Of("No keys could be read: " + scanFailure(keys.Err))
 	case keys.Keys == 0 && keys.Done:
 		return theme.Dim.Of("There are no keys.")
 	case keys.Keys == 0:

@@ -41,19 +41,24 @@ func (w *waiting) draw(_ *model, width, height int) []theme.Line {
 }
 
 // await does work behind a waiting window, which shows its error if it fails. Then is called
-// with the result only if that window is still the one in view.
+// with the result once that window is in view, and never if it has been closed.
 func await[T any](m *model, title string, work func(context.Context, *waiting) (T, error), then func(T, *waiting) tea.Cmd) tea.Cmd {
 	ctx, cancel := context.WithCancel(m.session.Context())
 	w := &waiting{title: title, cancel: cancel}
 	m.push(w)
 	finish := func() tea.Msg {
 		result, err := work(ctx, w)
-		return step(func() tea.Cmd {
-			if w.failure = err; err != nil || m.dialog() != w {
+		var deliver step
+		deliver = func() tea.Cmd {
+			switch w.failure = err; {
+			case err != nil || ctx.Err() != nil:
 				return nil
+			case m.dialog() != w:
+				return after(busyInterval, deliver)
 			}
 			return then(result, w)
-		})
+		}
+		return deliver
 	}
 	return tea.Batch(finish, w.redraws(m))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -51,5 +52,10 @@ func (a *app) demo(ctx context.Context, args []string) error {
 	defer incident.Close()
 	target := incident.Target()
 	target.ReadOnly, target.MayTouch = a.connection.ReadOnly, a.connection.Touch
-	return a.watch(ctx, session.Options{Target: &target, Store: actions.StoreAt(filepath.Join(incident.Dir, "jobs"))})
+	err = a.watch(ctx, session.Options{Target: &target, Store: actions.StoreAt(filepath.Join(incident.Dir, "jobs"))})
+	if errors.As(err, new(stoppedJobError)) {
+		// Its server goes with it, so there is nothing to resume.
+		return nil
+	}
+	return err
 }

@@ -96,8 +96,17 @@ func (a *app) showScreens(ctx context.Context, options session.Options) error {
 	}
 	err := tui.Run(s, terminal)
 	if job := s.Close(); job != nil && job.Remaining > 0 && err == nil {
-		return partialError{fmt.Errorf("job %s stopped with %s of %s keys left; to go on: rdtop resume %[1]s",
-			job.ID, units.Count(job.Remaining), units.Count(job.Planned))}
+		return stoppedJobError{job}
 	}
 	return err
+}
+
+// stoppedJobError is a job that quitting cut short.
+type stoppedJobError struct{ job *actions.Summary }
+
+func (e stoppedJobError) Unwrap() error { return context.Canceled }
+
+func (e stoppedJobError) Error() string {
+	return fmt.Sprintf("job %s stopped with %s of %s keys left; to go on: rdtop resume %[1]s",
+		e.job.ID, units.Count(e.job.Remaining), units.Count(e.job.Planned))
 }
