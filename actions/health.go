@@ -17,11 +17,11 @@ var (
 	errNoRoom  = errors.New("the server has no room for more keys without evicting others: free some memory and resume, or use --to")
 )
 
-// awaitHealth returns once every node is fit for more work. It fails if one is no longer the
+// awaitHealth returns once every node but one is fit for more work. It fails if one is no longer the
 // server that the job was confirmed for, or has been silent for too long.
-func (r *run) awaitHealth(ctx context.Context) error {
+func (r *run) awaitHealth(ctx context.Context, except *server.Node) error {
 	for began := time.Now(); ; {
-		reason, err := r.strain(ctx, began)
+		reason, err := r.strain(ctx, began, except)
 		if r.waitFor(reason); reason == "" || err != nil {
 			return err
 		}
@@ -31,9 +31,12 @@ func (r *run) awaitHealth(ctx context.Context) error {
 	}
 }
 
-func (r *run) strain(ctx context.Context, since time.Time) (string, error) {
+func (r *run) strain(ctx context.Context, since time.Time, except *server.Node) (string, error) {
 	for _, topology := range r.servers.all() {
 		for _, node := range topology.Nodes() {
+			if node == except {
+				continue
+			}
 			reason := node.Strain(ctx)
 			if reason == "" && r.job.Conditions.Idle > 0 && topology == r.servers.Source {
 				if err := scan.IdleTrust(ctx, node); err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/rdtop/rdtop/actions/journal"
 	"github.com/rdtop/rdtop/collectors/keyspace"
@@ -14,8 +15,12 @@ import (
 	"github.com/rdtop/rdtop/internal/units"
 )
 
-// wholeBytes is the most that is read in one command when chunks cannot be guarded.
-const wholeBytes = 1 << 20
+const (
+	// wholeBytes is the most that is read in one command when chunks cannot be guarded.
+	wholeBytes = 1 << 20
+	// secondConnection is how long to wait for one, which a server at maxclients never grants.
+	secondConnection = 3 * time.Second
+)
 
 // The purposes of a key's working names.
 const (
@@ -88,7 +93,7 @@ func (r *run) readLarge(ctx context.Context, from server.Executor, name keyspace
 	var sum value.Fingerprint
 	pieces := func(yield func(value.Chunk, error) bool) {
 		var stored []byte
-		for chunk, err := range r.paced(value.Read(ctx, from, name, t.record.Type, batchLimit(t.site.Node))) {
+		for chunk, err := range r.paced(value.Read(ctx, from, name, t.record.Type, batchLimit(t.site.Node)), t.site.Node) {
 			if err == nil && c.keeps {
 				stored, _ = chunk.AppendBinary(stored[:0])
 				err = r.keepChunk(t, stored)
@@ -112,12 +117,13 @@ func (r *run) readLarge(ctx context.Context, from server.Executor, name keyspace
 	return r.secure(t.site, []*task{t}, c)
 }
 
-// paced lets a long run of chunks be paused and stopped, and wait for the server, like a job's waves.
-func (r *run) paced(pieces chunks) chunks {
+// paced lets a long run of chunks be paused and stopped, and wait for the servers, like a job's
+// waves. The node that is only read is not asked: its one connection may be the reader's.
+func (r *run) paced(pieces chunks, read *server.Node) chunks {
 	return func(yield func(value.Chunk, error) bool) {
 		for chunk, err := range pieces {
 			if err == nil {
-				err = cmp.Or(r.throttle.Wait(r.stopping, 0), r.awaitHealth(r.stopping))
+				err = cmp.Or(r.throttle.Wait(r.stopping, 0), r.awaitHealth(r.stopping, read))
 			}
 			if !yield(chunk, err) || err != nil {
 				return
@@ -154,7 +160,7 @@ func (r *run) applyWatched(ctx context.Context, t *task, c *change) error {
 	}
 	defer func() { w.close(ctx) }()
 	only, g := []*task{t}, guard{conditions: stillCheckable(c.conditions, t.site, true)}
-	if err := recheck(ctx, t.site, only, g); err != nil || t.status != active {
+	if err := recheck(ctx, w.Site(), only, g); err != nil || t.status != active {
 		return err
 	}
 	if err := r.readLarge(ctx, w, t.Name, t, c); errors.Is(err, value.ErrVanished) {
@@ -165,8 +171,12 @@ func (r *run) applyWatched(ctx context.Context, t *task, c *change) error {
 	if c.deliver != nil && t.status == active {
 		// A value that changed while it was read is torn, and must never be seen. Finding out
 		// ends the watch, so another takes over first.
-		next, err := r.watch(ctx, t.site, t.Name)
-		if err != nil {
+		soon, cancel := context.WithTimeout(ctx, secondConnection)
+		defer cancel()
+		next, err := r.watch(soon, t.site, t.Name)
+		if err != nil && soon.Err() != nil {
+			return errNoWatch
+		} else if err != nil {
 			return err
 		}
 		whole, err := w.commit(ctx)
@@ -189,10 +199,10 @@ func (r *run) applyWatched(ctx context.Context, t *task, c *change) error {
 }
 
 func (r *run) commitLarge(ctx context.Context, w *watch, t *task, c *change, g guard) error {
-	can, err := r.powersAt(ctx, t.site, t.Name)
+	can, err := r.powersAt(ctx, w.Site(), t.Name)
 	if err == nil {
 		// WATCH does not see reads, which end a key's idleness.
-		err = recheck(ctx, t.site, []*task{t}, g)
+		err = recheck(ctx, w.Site(), []*task{t}, g)
 	}
 	if err != nil || t.status != active {
 		return err
@@ -208,7 +218,7 @@ func (r *run) commitLarge(ctx context.Context, w *watch, t *task, c *change, g g
 	case !committed:
 		t.status = changed
 	case last.verb == hide:
-		return awaiting([]*task{t}, func() error { return r.sweep(ctx, t.site, last.other) })
+		return awaiting([]*task{t}, func() error { return r.sweep(ctx, w.Site(), last.other) })
 	}
 	return nil
 }

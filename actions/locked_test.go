@@ -99,3 +99,15 @@ func TestAJobThatCannotBeSafeIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestJobsMakeDoWithOneConnection(t *testing.T) {
+	t.Parallel()
+	b, to := start(t).asUser("~* +@all -eval"), start(t)
+	b.fill("old:", 300, 10)
+	b.grow("old:giant", "hash", giantLength)
+	before := b.contents()
+	b.do("config", "set", "maxclients", 1)
+	b.allDone(b.undo(b.run(expiring("old:", time.Minute)).ID), 301)
+	b.allDone(b.run(moving("old:", to)), 301)
+	to.holds(before)
+}

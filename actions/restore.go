@@ -201,7 +201,7 @@ func (r *run) putBack(ctx context.Context, site server.Site, tasks []*task) erro
 		return err
 	}
 	for _, t := range pick(tasks, func(t *task) bool { return t.saved.Form == journal.Chunked }) {
-		if err := r.stageLarge(ctx, t, r.paced(chunksOf(r.values, &t.saved, t.place))); errors.Is(err, journal.ErrDamaged) {
+		if err := r.stageLarge(ctx, t, r.paced(chunksOf(r.values, &t.saved, t.place), nil)); errors.Is(err, journal.ErrDamaged) {
 			t.decide(journal.Failed, reasonDamaged)
 		} else if err = t.absorb(err); err != nil {
 			return err

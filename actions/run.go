@@ -175,7 +175,7 @@ func (r *run) admit(ctx context.Context, crew *crew, keys int) error {
 		return err
 	}
 	for {
-		if err := r.awaitHealth(ctx); err != nil {
+		if err := r.awaitHealth(ctx, nil); err != nil {
 			return err
 		}
 		began := time.Now()

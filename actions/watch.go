@@ -126,7 +126,7 @@ func (r *run) inTransaction(ctx context.Context, site server.Site, tasks []*task
 			return err
 		}
 		committed := false
-		if err = recheck(ctx, site, tasks, g); err == nil {
+		if err = recheck(ctx, w.Site(), tasks, g); err == nil {
 			committed, err = w.commitWrites(ctx, actives(tasks), writeOf, can)
 		}
 		w.close(ctx)

@@ -76,10 +76,10 @@ func (r *run) withdraw(ctx context.Context, topology *server.Topology, key keysp
 	}
 	defer w.close(ctx)
 	var exists bool
-	if copied.record, exists, err = lookAt(ctx, site, key.Name); !exists {
+	if copied.record, exists, err = lookAt(ctx, w.Site(), key.Name); !exists {
 		return err == nil, err
 	}
-	if ours, err := isOurs(ctx, site, copied.record); !ours {
+	if ours, err := isOurs(ctx, w.Site(), copied.record); !ours {
 		return false, err
 	}
 	err = r.commitLarge(ctx, w, copied, &change{write: func(*task) write { return write{verb: remove} }}, guard{})

@@ -24,10 +24,22 @@ type Site struct {
 	DB   int
 	// Asking reaches keys in a slot that the node is importing.
 	Asking bool
+	// pinned, if set, is the connection that takes the site's commands.
+	pinned *Conn
+}
+
+// Site returns the connection's site, with every command going through this connection.
+func (c *Conn) Site() Site {
+	site := c.site
+	site.pinned = c
+	return site
 }
 
 // Exec implements [Executor] on any free connection.
 func (s Site) Exec(ctx context.Context, cmds ...redis.Cmder) error {
+	if s.pinned != nil {
+		return s.pinned.Exec(ctx, cmds...)
+	}
 	conn, err := s.Hold(ctx)
 	if err != nil {
 		return err
@@ -47,7 +59,7 @@ type Conn struct {
 }
 
 // Hold reserves a connection to the site. A server at maxclients may grant only one, so
-// while holding it, ask nothing else of the same node.
+// while holding it, ask the node only through [Conn.Site].
 func (s Site) Hold(ctx context.Context) (*Conn, error) {
 	conn, err := s.Node.hold(ctx)
 	if err != nil {

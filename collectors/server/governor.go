@@ -51,6 +51,9 @@ func (l lanes) run(ctx context.Context, width int, batch func() error) error {
 
 // Work implements [Executor] on any free connection.
 func (s Site) Work(ctx context.Context, cmds ...redis.Cmder) error {
+	if s.pinned != nil {
+		return s.pinned.Work(ctx, cmds...)
+	}
 	return s.Node.governor.queue.run(ctx, s.Node.Lanes(), func() error {
 		conn, err := s.Hold(ctx)
 		if err != nil {
