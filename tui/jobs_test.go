@@ -105,6 +105,7 @@ func (u *user) deleteSlowly() {
 	u.Type("d")
 	u.Sees(`DELETE 300 keys`)
 	u.Type("/" + backTab + backTab + clearLine + "10" + enter)
+	u.Sees(`at most 10 keys/s`)
 	u.confirm("delete 300")
 	u.Sees(`DELETE [■·]+ [1-9]\d?% .*cap 10/s`)
 }

@@ -123,7 +123,7 @@ func TestAClusterHasARowForEachNodeAndCanBeNarrowedToOne(t *testing.T) {
 		u.Sees(`cluster of 3`, node.Addr+` .* ok`, `300 .* item:<n>`)
 	}
 	u.Type("n")
-	addr := u.Sees(`node (127.0.0.1:\d+)`)[1]
+	addr := u.Sees(`node (127.0.0.1:\d+) ·`)[1]
 	for _, node := range cluster.Primaries {
 		if held := count(t, node, "*"); node.Addr == addr {
 			u.Type("d")
