@@ -10,6 +10,19 @@ import (
 	"github.com/rdtop/rdtop/theme"
 )
 
+// drawnDetail keeps the detail pane between frames, since a branch can sum up thousands of groups.
+type drawnDetail struct {
+	of    detailOf
+	lines []theme.Line
+}
+
+type detailOf struct {
+	list *cursor
+	viewpoint
+	path          keyspace.Path
+	width, height int
+}
+
 // withKeyDetail draws a list of keys with a pane that describes the row under the cursor.
 func (m *model) withKeyDetail(rows pane, width, height int) []theme.Line {
 	row, ok := m.currentRow()
@@ -17,7 +30,10 @@ func (m *model) withKeyDetail(rows pane, width, height int) []theme.Line {
 		return m.drawPane(rows, width, height)
 	}
 	return m.listAndDetail(rows, pane{title: pathLine(row.Path).As(theme.Heading), content: func(width, height int) []theme.Line {
-		return m.describeRow(row.Row, width, height)
+		if of := (detailOf{m.screen.focus(), m.viewpoint(), row.Path, width, height}); of != m.detail.of {
+			m.detail = drawnDetail{of, m.describeRow(row.Row, width, height)}
+		}
+		return slices.Clone(m.detail.lines)
 	}}, detailHeight, width, height)
 }
 

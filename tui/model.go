@@ -46,6 +46,7 @@ type model struct {
 	marks  marks
 	// anchor is the row at which a range began, while one is being chosen.
 	anchor string
+	detail drawnDetail
 
 	flash      theme.Line
 	flashUntil time.Time
