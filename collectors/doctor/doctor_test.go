@@ -71,6 +71,17 @@ func TestTheWorkerSharesAScanAndNoticesACleanUp(t *testing.T) {
 	v.until(Regrowth, true, d.Snapshot)
 }
 
+func TestAServerThatDiesMakesTheExaminationPartial(t *testing.T) {
+	v := newVisit(t)
+	v.examine()
+	v.Kill()
+	v.glance()
+	s, err := v.doctor.Examine(t.Context(), time.Millisecond, keyspace.Maybe[int]{}, false)
+	if err == nil || !strings.Contains(strings.Join(s.Basis, " "), "The figures of "+v.Addr) {
+		t.Errorf("%v: %q", err, s.Basis)
+	}
+}
+
 func TestOneFullShardIsNamed(t *testing.T) {
 	t.Parallel()
 	cluster := testserver.StartCluster(t, 3, false, "maxmemory 16mb", "maxmemory-policy volatile-lru")

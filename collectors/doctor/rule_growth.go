@@ -82,6 +82,8 @@ func willFill(e *evidence, n *node) *Finding {
 	if row, found := growingGroup(e.keys); found {
 		f.Summary += " " + nameOf(row) + " grows most."
 		f.Selector = row.Selector()
+	} else if e.keys != nil && e.keys.Estimated() {
+		f.note("the sample does not show which group grows; a full scan (--full) can")
 	}
 	return f
 }

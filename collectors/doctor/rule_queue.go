@@ -62,8 +62,8 @@ func queueBacklog(e *evidence) *Finding {
 	var records []keyspace.Record
 	for i, q := range stuck {
 		if records = append(records, q.Record); i < listed {
-			f.note("%s: %s items a minute or more overdue, and %s of them %s earlier", nameOfKey(q.Record),
-				units.Count(q.now().overdue), units.Count(q.depths[0].overdue), units.Duration(q.now().at.Sub(q.depths[0].at)))
+			f.note("%s: %s overdue by a minute or more; the count was %s, %s earlier", nameOfKey(q.Record),
+				counted(q.now().overdue, "item"), units.Count(q.depths[0].overdue), units.Duration(q.now().at.Sub(q.depths[0].at)))
 		}
 	}
 	f.Selector = selectKeys(records...)

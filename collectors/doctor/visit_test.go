@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/collectors/vitals"
@@ -54,7 +56,14 @@ func (v *visit) load(count int, command func(n int) []any) {
 func (v *visit) fill(prefix string, count, size int, options ...any) {
 	v.Helper()
 	value := strings.Repeat("v", size)
-	v.load(count, func(n int) []any { return append([]any{"set", fmt.Sprint(prefix, ":", n), value}, options...) })
+	// While it evicts, Redis 8.8 now and then refuses a write although it has keys left to evict.
+	testserver.Await(v.T, "room for "+prefix, func() bool {
+		err := v.Load(v.Context(), count, func(n int) []any { return append([]any{"set", fmt.Sprint(prefix, ":", n), value}, options...) })
+		if !redis.IsOOMError(err) {
+			testserver.Check(v.T, err)
+		}
+		return err == nil
+	})
 }
 
 func (v *visit) info(field string) int64 {

@@ -126,8 +126,9 @@ func TestAFullHouseIsNamed(t *testing.T) {
 
 func TestLoadingIsNamed(t *testing.T) {
 	t.Parallel()
-	s := testserver.Start(t, "key-load-delay 5000", "loading-process-events-interval-bytes 1024", "rdbcompression no")
-	if err := s.Load(t.Context(), 400, func(n int) []any { return []any{"setrange", n, 1024, "x"} }); err != nil {
+	s := testserver.Start(t, "key-load-delay 20000", "rdbcompression no")
+	// A server that is loading answers after every 2 MB.
+	if err := s.Load(t.Context(), 100, func(n int) []any { return []any{"setrange", n, 200_000, "x"} }); err != nil {
 		t.Fatal(err)
 	}
 	testserver.Do(t, s, "save")

@@ -61,12 +61,16 @@ func (i *Incident) openShop(ctx context.Context) error {
 		i.Load(ctx, 2400, func(n int) []any { return []any{"rpush", fmt.Sprint("queue:mail:", n%3), document(n, 400)} }),
 		i.Load(ctx, 3000, func(n int) []any { return []any{"zadd", "leaderboard:weekly", n * 7 % 1000, fmt.Sprint("player-", n)} }),
 		i.Load(ctx, 40, func(n int) []any { return []any{"hset", "config:flags", fmt.Sprint("feature-", n), n % 2} }),
-		i.Load(ctx, len(entries), func(n int) []any { return entries[n].set() }),
 	)
-	if err == nil {
-		i.every(ctx, readInterval, func() error { return readThrough(ctx, i.Server, entries) })
+	if err != nil {
+		return err
 	}
-	return err
+	// A server that is evicting may refuse a write now and then. The reads fill in what is missing.
+	if err := i.Load(ctx, len(entries), func(n int) []any { return entries[n].set() }); err != nil && !redis.IsOOMError(err) {
+		return err
+	}
+	i.every(ctx, readInterval, func() error { return readThrough(ctx, i.Server, entries) })
+	return nil
 }
 
 func (c cached) set() []any { return []any{"set", c.name, c.value, "px", c.ttl.Milliseconds()} }
