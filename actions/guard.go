@@ -89,16 +89,16 @@ func (r *run) guarded(ctx context.Context, site server.Site, tasks []*task, g gu
 	return nil
 }
 
-// awaiting marks the tasks as written without an answer for as long as send has none.
+// awaiting counts the tasks as written from before send, unless its answer turns them away.
 func awaiting(tasks []*task, send func() error) error {
 	for _, t := range tasks {
-		t.unanswered = true
+		t.maybeWritten = true
 	}
 	if err := send(); err != nil {
 		return err
 	}
 	for _, t := range tasks {
-		t.unanswered = false
+		t.maybeWritten = t.status == active
 	}
 	return nil
 }

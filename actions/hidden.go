@@ -91,6 +91,6 @@ func (r *run) reveal(ctx context.Context, t *task, held keyspace.Name) error {
 	case rename.Val() == 0:
 		return fmt.Errorf("%s has been written again, so its old value stays at %s until the job is resumed", t.Name.Brief(), held)
 	}
-	t.hidden = false
+	t.hidden, t.maybeWritten = false, false
 	return nil
 }

@@ -92,7 +92,8 @@ func (f folder) recount(m *manifest) error {
 	if stat, err := os.Stat(f.path(journalFile)); err == nil {
 		m.Ended = stat.ModTime()
 	}
-	if m.Remaining == 0 {
+	// An undo tidies up after its last key, so it may not have finished.
+	if m.Remaining == 0 && m.Action != Undo {
 		m.State, m.Cause = Done, ""
 	}
 	// On a full disk the next reader counts again.

@@ -109,7 +109,7 @@ func (r *run) replace(ctx context.Context, site server.Site, tasks []*task) erro
 		t, written := tasks[i], old.status == decided && old.verdict.Outcome == journal.Done
 		// A retry replaces the copy from the round before, which is no value of the destination's.
 		ours := t.lastCopy != "" && old.place != (journal.Place{}) && old.sum() == t.lastCopy
-		if ours || !written && !old.unanswered && old.place != (journal.Place{}) {
+		if ours || !written && !old.maybeWritten && old.place != (journal.Place{}) {
 			r.log.Void(t.Index, old.place)
 		}
 		switch {

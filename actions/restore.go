@@ -54,7 +54,8 @@ func (r *run) recall(ctx context.Context, t *task) (err error) {
 		}
 	}
 	if t.earlier != nil {
-		if err := r.sweep(ctx, t.site, r.working(t.site, t.Name, building)); err != nil {
+		topology, key := r.homeOf(t)
+		if err := r.sweepStaged(ctx, topology, key); err != nil {
 			return err
 		}
 	}

@@ -216,3 +216,23 @@ func TestStoppingInTheMiddleOfAGiantLeavesItInPlace(t *testing.T) {
 	b.counted(job.Snapshot(), journal.Counts{Remaining: 1})
 	b.holds(before)
 }
+
+func TestKeysWrittenBeforeTheirWaveWasCutAreInTheUndoLog(t *testing.T) {
+	t.Parallel()
+	b, link := startBehindProxy(t)
+	b.fill("old:", 400, 2000)
+	before := b.contents()
+	plan := b.plan(deleting("old:"))
+	b.beforeWrites(func(int64) {
+		_, _ = b.topology.Nodes()[0].Read(t.Context(), 0)
+		// The wave takes six scripts, and this lets through the replies to about two.
+		_ = link.CutAfter(700)
+	})
+	job := b.begin(plan)
+	if job.Wait() == nil {
+		t.Fatal("the connection was not cut")
+	}
+	link.Heal()
+	b.undo(job.Snapshot().ID)
+	b.holds(before)
+}

@@ -91,7 +91,7 @@ func (s *Summary) Whole() bool {
 
 // Resumable reports whether the job has keys that another run could still handle.
 func (s *Summary) Resumable() bool {
-	return (s.State == Stopped || s.State == Done) && s.Action != Remedy && s.UndoneBy == "" && s.Remaining+s.Failed > 0
+	return (s.State == Stopped || s.State == Done) && s.Action != Remedy && s.UndoneBy == "" && (s.Remaining+s.Failed > 0 || s.State == Stopped && s.Action == Undo)
 }
 
 // Undoable reports whether the job can be undone now.

@@ -48,8 +48,8 @@ type task struct {
 
 	// earlier is set if an interrupted wave may have written the key.
 	earlier *journal.Open
-	// unanswered is set while a write to the key has no known result.
-	unanswered bool
+	// maybeWritten is set from when a write to the key is sent, until it is known not to have happened.
+	maybeWritten bool
 	// hidden is set while the key is under its holding name.
 	hidden bool
 

@@ -112,6 +112,9 @@ func (w *watch) commitWrites(ctx context.Context, tasks []*task, writeOf func(*t
 		}
 		return nil
 	})
+	for _, t := range tasks {
+		t.maybeWritten = t.maybeWritten && (committed || err != nil)
+	}
 	return committed, err
 }
 

@@ -142,7 +142,7 @@ func (r *run) record(tasks []*task) {
 	}
 	batches := map[journal.Verdict]*batch{}
 	for _, t := range tasks {
-		inDoubt := t.earlier != nil || t.unanswered
+		inDoubt := t.earlier != nil || t.maybeWritten
 		verdict := t.verdict
 		switch {
 		case t.hidden, t.untidy(), t.status != decided && inDoubt:

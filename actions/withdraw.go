@@ -18,7 +18,7 @@ func (t *task) untidy() bool {
 // whose source has changed since. A copy that replaced another value stays.
 func (r *run) tidy(ctx context.Context, tasks []*task) error {
 	for _, t := range tasks {
-		if !t.untidy() || t.unanswered {
+		if !t.untidy() || t.maybeWritten {
 			continue
 		}
 		if err := r.takeBack(ctx, t); err != nil {
@@ -51,13 +51,19 @@ func (r *run) takeBack(ctx context.Context, t *task) error {
 	return nil
 }
 
+// sweepStaged removes what was being built or drained for a key.
 func (r *run) sweepStaged(ctx context.Context, topology *server.Topology, key keyspace.Key) error {
-	key.Name = r.working(topology.Nodes()[0].DB(key.DB), key.Name, building)
-	site, err := topology.Locate(ctx, key)
-	if err != nil {
-		return err
+	for _, purpose := range []string{building, draining} {
+		working := keyspace.Key{DB: key.DB, Name: r.working(topology.Nodes()[0].DB(key.DB), key.Name, purpose)}
+		site, err := topology.Locate(ctx, working)
+		if err == nil {
+			err = r.sweep(ctx, site, working.Name)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return r.sweep(ctx, site, key.Name)
+	return nil
 }
 
 // withdraw removes a key from the destination if it still holds the value that the job put
