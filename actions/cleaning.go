@@ -43,7 +43,7 @@ func (s *Store) Cleaned(topology *server.Topology) []doctor.Cleaned {
 	manifests, _ := s.manifests()
 	var cleaned []doctor.Cleaned
 	for _, m := range manifests {
-		if m.Cleans == nil || m.State != Done || !m.Whole() || !m.Source.mayBe(topology) {
+		if m.Cleans == nil || m.State != Done || m.UndoneBy != "" || !m.Whole() || !m.Source.mayBe(topology) {
 			continue
 		}
 		selector := keyspace.Selector{Prefixes: m.Cleans.Prefixes, Except: m.Cleans.Except}

@@ -40,6 +40,8 @@ func (r *run) applyHidden(ctx context.Context, t *task, c *change) error {
 // gives the key its name back.
 func (r *run) finishHidden(ctx context.Context, t *task, held keyspace.Name, c *change) error {
 	t.hidden = true
+	// Under LRU, an idle key would be the first that our own replies evict. Reading does not refresh it.
+	_ = t.site.Exec(ctx, redis.NewIntCmd(ctx, "touch", string(held)))
 	err := r.readLarge(ctx, t.site, held, t, c)
 	if err == nil && t.status == active && c.deliver != nil {
 		err = c.deliver(ctx, []*task{t})

@@ -103,7 +103,7 @@ func (f folder) recount(m *manifest) error {
 
 func (s *Summary) tally(log *journal.Journal) {
 	s.Counts, s.DoneBytes = log.Counts()
-	s.Held = 0
+	s.Remarked, s.Held = log.Remarked(), 0
 	for _, open := range log.Open() {
 		if open.Held != "" {
 			s.Held++
@@ -136,6 +136,9 @@ func (s *Store) Find(id ID) (Found, error) {
 func (s *Store) Problems(id ID) iter.Seq2[Problem, error] {
 	return func(yield func(Problem, error) bool) {
 		m, err := s.load(id)
+		if err == nil && m.State != Running && m.Remarked == 0 {
+			return
+		}
 		var log *journal.Journal
 		if err == nil {
 			log, err = journal.Read(s.folderOf(id).path(journalFile), m.Planned)
@@ -147,8 +150,7 @@ func (s *Store) Problems(id ID) iter.Seq2[Problem, error] {
 		defer log.Close()
 		for entry, err := range journal.Entries(s.folderOf(id).path(planFile)) {
 			verdict := log.Verdict(entry.Index)
-			remarkable := verdict.Reason != "" && verdict.Reason != journal.Untouched
-			if (err != nil || remarkable) && !yield(Problem{entry.Key, verdict.Outcome, verdict.Reason}, err) {
+			if (err != nil || verdict.Remarkable()) && !yield(Problem{entry.Key, verdict.Outcome, verdict.Reason}, err) {
 				return
 			}
 		}

@@ -46,3 +46,20 @@ func workingName(on *server.Node, name keyspace.Name, purpose string) keyspace.N
 
 // isWorkingName reports whether the name belongs to some job, and so to no plan.
 func isWorkingName(name keyspace.Name) bool { return strings.Contains(string(name), workingMark) }
+
+// The purposes of a key's working names.
+const (
+	holding  = "held"
+	building = "new"
+	draining = "trash"
+)
+
+// working returns one of a key's working names. An undo shares them with the job that it
+// reverses, so that each clears what the other left.
+func (r *run) working(site server.Site, name keyspace.Name, purpose string) keyspace.Name {
+	id := r.job.ID
+	if r.job.Undoes != "" {
+		id = r.job.Undoes
+	}
+	return workingName(site.Node, name, string(id)+"-"+purpose)
+}

@@ -122,12 +122,16 @@ func (r *run) pass(ctx, waves context.Context) error {
 	var bytes int64
 	limits := r.waveLimits()
 	send := func() error {
-		if err := r.admit(ctx, &crew, len(wave)); err != nil {
-			return err
+		// The user may have lowered the rate since the wave was gathered.
+		for len(wave) > 0 {
+			keys := min(len(wave), r.throttle.Step())
+			if err := r.admit(ctx, &crew, keys); err != nil {
+				return err
+			}
+			tasks := wave[:min(keys, r.throttle.Step())]
+			crew.start(func() error { return r.wave(waves, tasks) })
+			wave, r.tried = wave[len(tasks):], max(r.tried, tasks[len(tasks)-1].Index+1)
 		}
-		tasks := wave
-		crew.start(func() error { return r.wave(waves, tasks) })
-		r.tried = max(r.tried, tasks[len(tasks)-1].Index+1)
 		wave, bytes, limits = nil, 0, r.waveLimits()
 		return nil
 	}
@@ -157,10 +161,7 @@ func (r *run) pass(ctx, waves context.Context) error {
 	if seen != r.job.Planned {
 		return crew.finish(fmt.Errorf("the plan has %d keys, not %d: %w", seen, r.job.Planned, journal.ErrDamaged))
 	}
-	if len(wave) > 0 {
-		return crew.finish(send())
-	}
-	return crew.finish(nil)
+	return crew.finish(send())
 }
 
 func (r *run) readsValues() bool { return !r.job.NoUndo || r.job.Action == Move }

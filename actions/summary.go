@@ -74,6 +74,8 @@ type Summary struct {
 	// MemoryBefore and MemoryAfter are the server's used memory, which other clients change too.
 	MemoryBefore int64 `json:"memory_before"`
 	MemoryAfter  int64 `json:"memory_after"`
+	// Remarked counts the keys that have a reason to show: see [Store.Problems].
+	Remarked int64 `json:"remarked,omitempty"`
 	// Held counts keys that a crash may have left under a holding name.
 	Held int `json:"held,omitempty"`
 	// DiskBytes is the size of the job's files. Only [Store.List] and [Store.Find] fill it in.

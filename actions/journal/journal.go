@@ -197,3 +197,10 @@ func (j *Journal) Counts() (counts Counts, doneBytes int64) {
 	defer j.mu.Unlock()
 	return j.ledger.counts(), j.ledger.doneBytes
 }
+
+// Remarked returns the number of keys whose verdict is remarkable.
+func (j *Journal) Remarked() int64 {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.ledger.remarked
+}

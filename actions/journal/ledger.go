@@ -40,6 +40,7 @@ type ledger struct {
 	numbers   map[Verdict]uint16
 	tally     [outcomes]int64
 	doneBytes int64
+	remarked  int64
 	open      map[Index]Open
 	// closed, if set, hears of each verdict, with what was open for the key.
 	closed func(Index, Open, Verdict)
@@ -133,6 +134,7 @@ func (l *ledger) close(index Index, number uint16, verdict Verdict) {
 	}
 	l.tally[l.verdict(index).Outcome]--
 	l.tally[verdict.Outcome]++
+	l.remarked += asInt(verdict.Remarkable()) - asInt(l.verdict(index).Remarkable())
 	l.verdictOf[index] = number
 	if l.closed != nil {
 		l.closed(index, l.open[index], verdict)

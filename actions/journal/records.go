@@ -107,3 +107,9 @@ type Verdict struct {
 	// InDoubt marks a key that an interrupted batch may have changed before it was left.
 	InDoubt bool
 }
+
+// Untouched is the reason given for a key that is done without a write.
+const Untouched = "needed no change"
+
+// Remarkable reports whether the user should hear of the verdict.
+func (v Verdict) Remarkable() bool { return v.Reason != "" && v.Reason != Untouched }

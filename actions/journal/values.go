@@ -79,6 +79,3 @@ func (j *Journal) Undoable(visit func(Former) error) error {
 	}
 	return failure
 }
-
-// Untouched is the reason given for a key that is done without a write.
-const Untouched = "needed no change"

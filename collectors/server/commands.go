@@ -35,7 +35,7 @@ var reads = map[string]readCommand{
 	"lrange": lookup, "zrange": lookup, "zcount": lookup, "hpexpiretime": lookup,
 	"xrange": lookup, "xinfo": lookup, "xpending": lookup, "strlen": lookup, "xlen": lookup,
 	"hrandfield": lookup, "hstrlen": lookup, "hget": lookup,
-	"exists": length, "hlen": length, "llen": length, "scard": length, "zcard": length,
+	"exists": length, "touch": length, "hlen": length, "llen": length, "scard": length, "zcard": length,
 }
 
 // commandName returns the first word of a command. rdtop spells commands in lower case.
