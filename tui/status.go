@@ -38,7 +38,7 @@ func (m *model) scanStatus() theme.Line {
 	case keys.Err != nil:
 		return theme.Critical.Of("Partial: " + scanFailure(keys.Err))
 	case keys.Done && keys.Progress.MayRepeat:
-		return theme.Dim.Sprintf("Scanned %s while many vanished, so totals stay estimates (~). r scans again.", examined)
+		return theme.Dim.Sprintf("Scanned %s while keys vanished or moved, so totals stay estimates (~). r scans again.", examined)
 	case keys.Done:
 		line := theme.Dim.Sprintf("Scanned %s in %s at %s.", examined, units.Duration(keys.Elapsed), clock(keys.Started))
 		if m.session.Dump() != nil {

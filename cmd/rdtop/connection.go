@@ -48,6 +48,16 @@ func (f *connectionFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.ReadOnly, "read-only", false, "make every write impossible")
 }
 
+// refuseEmpty keeps an unset shell variable from sending a job to the default server or database.
+func refuseEmpty(flags *pflag.FlagSet) error {
+	for _, name := range []string{"host", "port", "socket", "uri", "db", "sentinel", "master"} {
+		if flag := flags.Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+			return errors.New("--" + name + " is empty")
+		}
+	}
+	return nil
+}
+
 // namings counts the ways in which the TARGET argument and the flags name a server.
 func (f *connectionFlags) namings(args []string) (ways int) {
 	for _, way := range []string{strings.Join(args, ""), f.uri, f.socket, f.host + f.port, f.sentinel + f.master} {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/collectors/rdb"
 	"github.com/rdtop/rdtop/internal/report"
 )
 
@@ -43,21 +45,18 @@ func runDiff(ctx context.Context, a *app, args []string, asJSON bool) error {
 		return err
 	}
 	// Both sides are opened before either is read, so that a slip in NEW costs no scan.
-	var scans [2]report.Scan
-	var targets [2]*opened
-	for side, arg := range args {
-		if scans[side], err = readSavedScan(arg); errors.Is(err, report.ErrNotAScan) {
-			if targets[side], err = a.open(ctx, []string{arg}); err == nil {
-				defer targets[side].close()
-			}
-		}
-		if err != nil {
+	var sides [2]side
+	for i, arg := range args {
+		if sides[i], err = a.openSide(ctx, arg, db); err != nil {
 			return err
 		}
-		scans[side].DB = cmp.Or(scans[side].DB, db)
+		if target := sides[i].target; target != nil {
+			defer target.close()
+		}
 	}
 	var partial error
-	for side, target := range targets {
+	for i, side := range sides {
+		target := side.target
 		if target == nil {
 			continue
 		}
@@ -69,29 +68,51 @@ func runDiff(ctx context.Context, a *app, args []string, asJSON bool) error {
 		if summary == nil || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		}
-		scans[side], partial = report.NewScan(summary, query), errors.Join(partial, err)
+		sides[i].scan, partial = report.NewScan(summary, query), errors.Join(partial, err)
 	}
-	diff := report.NewDiff(scans[0], scans[1])
+	diff := report.NewDiff(sides[0].scan, sides[1].scan)
 	if asJSON {
 		return cmp.Or(report.JSON(a.stdout, diff), partial)
 	}
 	return cmp.Or(diff.WriteText(a.stdout), partial)
 }
 
-// readSavedScan gives report.ErrNotAScan for any other target. A pipe is left unread, since it
-// could not then be opened as a dump.
-func readSavedScan(path string) (report.Scan, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return report.Scan{}, report.ErrNotAScan
+// side is a saved scan, or a target that is still to be scanned.
+type side struct {
+	scan   report.Scan
+	target *opened
+}
+
+func (a *app) openSide(ctx context.Context, arg string, db keyspace.Maybe[int]) (side, error) {
+	if _, err := resolve(arg); errors.Is(err, errNotAServer) && (arg != "-" || !isTerminal(a.stdin)) {
+		return interruptibly(ctx, func() (side, error) { return openFileSide(arg, db) })
 	}
-	file, err := os.Open(path)
+	target, err := a.open(ctx, []string{arg})
+	return side{target: target}, err
+}
+
+// openFileSide tells a saved scan from a dump by its first bytes. A pipe stays open until exit.
+func openFileSide(path string, db keyspace.Maybe[int]) (side, error) {
+	file, err := openInput(path)
 	if err != nil {
-		return report.Scan{}, err
+		return side{}, fmt.Errorf("%s: %w", path, err)
 	}
-	defer func() { _ = file.Close() }()
-	scan, err := report.ReadScan(file)
+	peeked := bufio.NewReader(file)
+	scan, err := report.ReadScan(peeked)
+	if scan.DB = cmp.Or(scan.DB, db); err == nil {
+		return side{scan: scan}, file.Close()
+	} else if !errors.Is(err, report.ErrNotAScan) {
+		return side{}, fmt.Errorf("%s: %w", path, err)
+	}
+	var dump *rdb.Dump
+	if info, statErr := os.Stat(path); path != "-" && statErr == nil && info.Mode().IsRegular() {
+		_ = file.Close()
+		dump, err = rdb.Open(path)
+	} else {
+		dump, err = rdb.OpenPipe(path, peeked)
+	}
 	if err != nil {
-		return scan, fmt.Errorf("%s: %w", path, err)
+		return side{}, err
 	}
-	return scan, nil
+	return side{target: openedDump(dump, db)}, nil
 }

@@ -38,11 +38,19 @@ func (a *app) open(ctx context.Context, args []string) (*opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	dump, err := rdb.Open(args[0])
+	dump, err := openDump(ctx, args[0])
 	if err != nil {
 		return nil, err
 	}
-	return &opened{source: dump, name: dump.String(), db: db, throttle: server.NewThrottle(0), dump: dump}, nil
+	return openedDump(dump, db), nil
+}
+
+func openDump(ctx context.Context, path string) (*rdb.Dump, error) {
+	return interruptibly(ctx, func() (*rdb.Dump, error) { return rdb.Open(path) })
+}
+
+func openedDump(dump *rdb.Dump, db keyspace.Maybe[int]) *opened {
+	return &opened{source: dump, name: dump.String(), db: db, throttle: server.NewThrottle(0), dump: dump}
 }
 
 func openLive(topology *server.Topology) *opened {

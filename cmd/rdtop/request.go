@@ -33,7 +33,7 @@ func newRequestCommand(a *app, action actions.Action, cmd *cobra.Command) (*cobr
 
 func (f *requestFlags) run(ctx context.Context, a *app, args []string) (err error) {
 	request := f.request
-	if request.Selector, err = f.selection.selector(); err != nil {
+	if request.Selector, err = f.selection.selector(ctx); err != nil {
 		return err
 	}
 	request.Rate = f.keysPerSecond()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,7 +58,7 @@ func (f *scanFlags) run(ctx context.Context, a *app, args []string) (err error) 
 	}
 	query := keyspace.Query{Sample: f.sample}
 	if f.selection.given() {
-		if query.Selector, err = f.selection.selector(); err != nil {
+		if query.Selector, err = f.selection.selector(ctx); err != nil {
 			return err
 		}
 	}
@@ -94,7 +95,16 @@ func summarise(ctx context.Context, source keyspace.Source, query keyspace.Query
 	if err != nil && !errors.As(err, new(*keyspace.PartialError)) && !errors.Is(err, context.Canceled) {
 		return nil, err
 	}
-	return worker.Snapshot().Summary, err
+	summary := worker.Snapshot().Summary
+	return summary, cmp.Or(err, repeatsError(summary.Progress))
+}
+
+// repeatsError keeps a script from taking a result with certain repeats for a clean one.
+func repeatsError(progress keyspace.Progress) error {
+	if !progress.Restarted {
+		return nil
+	}
+	return partialError{errors.New("a server restarted or failed over during the scan, so some keys came twice")}
 }
 
 func writeCSV(ctx context.Context, a *app, source keyspace.Source, query keyspace.Query) error {
@@ -105,5 +115,5 @@ func writeCSV(ctx context.Context, a *app, source keyspace.Source, query keyspac
 	for _, note := range progress.Notes {
 		fmt.Fprintln(a.stderr, "rdtop: note:", keyspace.ParseName(note))
 	}
-	return err
+	return cmp.Or(err, repeatsError(progress))
 }

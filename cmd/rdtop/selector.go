@@ -1,11 +1,11 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
@@ -75,19 +75,18 @@ func (f *selectorFlags) given() bool {
 }
 
 // selector reads the names files, and returns what the flags choose: every key, if none was given.
-func (f *selectorFlags) selector() (*keyspace.Selector, error) {
+func (f *selectorFlags) selector(ctx context.Context) (*keyspace.Selector, error) {
 	selector := f.chosen
 	if len(f.names)+len(f.nameFiles) > 0 {
 		selector.Names = &keyspace.NameSet{}
 	}
-	if len(f.nameFiles) > 0 {
-		// By default the heap grows to twice the names. They hold no pointers, so collecting
-		// sooner costs little.
-		debug.SetGCPercent(25)
-	}
 	for _, path := range f.nameFiles {
-		if err := readNames(path, selector.Names); err != nil {
-			return nil, asUsage(fmt.Errorf("--names-from %s: %w", path, err))
+		warning, err := interruptibly(ctx, func() (string, error) { return readNames(path, selector.Names) })
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), asUsage(fmt.Errorf("--names-from %s: %w", path, err)))
+		}
+		if warning != "" {
+			fmt.Fprintf(os.Stderr, "rdtop: warning: %s: %s\n", keyspace.Spell(path), warning)
 		}
 	}
 	for _, name := range f.names {
@@ -96,19 +95,11 @@ func (f *selectorFlags) selector() (*keyspace.Selector, error) {
 	return &selector, nil
 }
 
-func readNames(path string, names *keyspace.NameSet) error {
-	var input io.Reader = os.Stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return errors.Unwrap(err)
-		}
-		defer func() { _ = file.Close() }()
-		input = file
+func readNames(path string, names *keyspace.NameSet) (warning string, err error) {
+	file, err := openInput(path)
+	if err != nil {
+		return "", err
 	}
-	warning, err := namelist.Read(input, names)
-	if err == nil && warning != "" {
-		fmt.Fprintf(os.Stderr, "rdtop: warning: %s: %s\n", keyspace.Spell(path), warning)
-	}
-	return err
+	defer func() { _ = file.Close() }()
+	return namelist.Read(file, names)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rdtop/rdtop/actions"
-	"github.com/rdtop/rdtop/collectors/rdb"
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/internal/units"
 	"github.com/rdtop/rdtop/theme"
@@ -32,7 +31,7 @@ func addWatch(a *app, root *cobra.Command) {
 		target, err := a.target(args)
 		switch isDump, hasLive := errors.Is(err, errNotAServer), cmd.Flags().Changed("live"); {
 		case isDump:
-			if options.Dump, err = rdb.Open(args[0]); err != nil {
+			if options.Dump, err = openDump(cmd.Context(), args[0]); err != nil {
 				return err
 			}
 			if options.DB, err = a.connection.database(); err != nil || !hasLive {

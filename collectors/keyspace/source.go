@@ -51,8 +51,10 @@ type Progress struct {
 	// CutShort is set by a survey that ended in a [*PartialError]. Its totals are what was
 	// read, since nothing is known of the rest.
 	CutShort bool
-	// MayRepeat is set when the keyspace shrank so much that SCAN may have repeated keys.
+	// MayRepeat is set when keys may have come twice. A note says why.
 	MayRepeat bool
+	// Restarted is set once a node has had to begin again, so that keys do come twice.
+	Restarted bool
 	// Modelled is set when sizes are estimates, and not the server's own figures.
 	Modelled bool
 	// Waiting says why the source is not advancing, if it is not.

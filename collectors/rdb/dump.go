@@ -38,14 +38,25 @@ type pass struct {
 	epoch int64
 }
 
-// Open reads the header of the dump at path, or on standard input for "-".
+// Open reads the header of the dump at path, or on standard input for "-". On a pipe it
+// waits for the writer.
 func Open(path string) (*Dump, error) {
 	d := &Dump{path: path}
-	p, err := d.start(context.Background())
+	return d.adopt(d.start(context.Background()))
+}
+
+// OpenPipe is [Open] for a pipe that the caller has opened, and perhaps peeked at.
+func OpenPipe(path string, pipe io.Reader) (*Dump, error) {
+	d := &Dump{path: path}
+	return d.adopt(d.begin(context.Background(), io.NopCloser(pipe), &pass{epoch: time.Now().UnixMilli()}))
+}
+
+// adopt takes the header from the first pass.
+func (d *Dump) adopt(p *pass, err error) (*Dump, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.header, d.isPipe = p.header, path == "-" || !p.size.Known
+	d.header, d.isPipe = p.header, d.path == "-" || !p.size.Known
 	if d.isPipe {
 		d.waiting.Store(p)
 	} else {
@@ -83,6 +94,10 @@ func (d *Dump) start(ctx context.Context) (*pass, error) {
 	if info.Mode().IsRegular() {
 		p.size, p.epoch = keyspace.Some(info.Size()), info.ModTime().UnixMilli()
 	}
+	return d.begin(ctx, file, p)
+}
+
+func (d *Dump) begin(ctx context.Context, file io.ReadCloser, p *pass) (*pass, error) {
 	p.feed, p.ctx = startFeed(file), ctx
 	if err := p.readHeader(); err != nil {
 		p.feed.stop()

@@ -66,39 +66,54 @@ type batcher struct {
 	query             keyspace.Query
 	parts             []keyspace.Part
 	examined, expired int64
-	fraction          float64
-	ended             bool
+	// met counts the keys of the last part, and passedOver is set once a sample has left one out.
+	met        int64
+	passedOver bool
+	// used sums what every key adds to used_memory.
+	used     int64
+	fraction float64
+	ended    bool
 }
 
 func (b *batcher) fill(records []keyspace.Record) keyspace.Batch {
-	until, sampled := b.position()+batchBytes, false
+	until := b.position() + batchBytes
 	for len(records) < cap(records) && b.position() < until {
 		r := &records[:len(records)+1][len(records)]
 		kind, found := b.nextKey(r)
-		// One key more is read than the sample needs, so a sample of every key is complete.
-		sampled = found && b.query.Sample > 0 && b.examined >= b.query.Sample && b.wantsDB()
-		if b.ended = !found || sampled || !b.value(kind, r); b.ended {
+		if b.ended = !found || !b.value(kind, r); b.ended {
 			break
 		}
-		if b.wantsDB() && b.examine(r) {
+		if b.used += r.Used.Value; b.wantsDB() && b.draw() && b.examine(r) {
 			records = records[:len(records)+1]
 		}
 	}
-	return keyspace.Batch{Records: records, Progress: b.progress(b.ended && !sampled)}
+	return keyspace.Batch{Records: records, Progress: b.progress()}
 }
 
 func (b *batcher) wantsDB() bool { return !b.query.DB.Known || b.query.DB.Value == b.db }
 
+// draw counts a key in its database's part, and reports whether it is to be examined. A sample
+// takes keys at even steps through each database: the start of a dump says nothing of later
+// databases, nor of a cluster node's later slots.
+func (b *batcher) draw() bool {
+	if !b.dbSize.Known || !b.scalesByPart() {
+		return true
+	}
+	if last := len(b.parts) - 1; last < 0 || b.parts[last].DB != b.db {
+		b.parts, b.met = append(b.parts, keyspace.Part{DB: b.db}), 0
+	}
+	part := &b.parts[len(b.parts)-1]
+	drawn := b.query.Sample == 0 || float64(part.Examined)*float64(b.dbSize.Value) <= float64(b.met)*float64(b.query.Sample)
+	b.met++
+	part.Expected, b.passedOver = max(b.dbSize.Value, b.met), b.passedOver || !drawn
+	if drawn {
+		part.Examined++
+	}
+	return drawn
+}
+
 // examine counts a record, and reports whether it is selected.
 func (b *batcher) examine(r *keyspace.Record) bool {
-	if last := len(b.parts) - 1; b.dbSize.Known && b.scalesByPart() {
-		if last < 0 || b.parts[last].DB != b.db {
-			b.parts = append(b.parts, keyspace.Part{DB: b.db, Expected: b.dbSize.Value})
-		}
-		part := &b.parts[len(b.parts)-1]
-		part.Examined++
-		part.Expected = max(part.Expected, part.Examined)
-	}
 	b.examined++
 	if b.query.Selector != nil && !b.query.Selector.Match(r) {
 		return false
@@ -111,15 +126,18 @@ func (b *batcher) examine(r *keyspace.Record) bool {
 
 // scalesByPart reports whether totals are best estimated from each database's count of keys.
 // That misses the databases still to come, so the share of the file is used where it can be.
-func (b *batcher) scalesByPart() bool { return b.query.DB.Known || !b.size.Known }
+func (b *batcher) scalesByPart() bool { return b.query.DB.Known || b.query.Sample > 0 || !b.size.Known }
 
-func (b *batcher) progress(atEnd bool) keyspace.Progress {
+func (b *batcher) progress() keyspace.Progress {
 	progress := keyspace.Progress{Examined: b.examined, Modelled: true}
 	switch {
-	case atEnd:
+	case b.ended:
 		// What was read before damage stands as it is: with no parts left, nothing is scaled.
 		progress.Notes = b.closingNotes()
-		progress.Complete, progress.Fraction = b.ok(), keyspace.Some(1.0)
+		progress.Complete, progress.Fraction = b.ok() && !b.passedOver, keyspace.Some(1.0)
+		if b.passedOver {
+			progress.Parts = b.parts
+		}
 	case b.size.Known:
 		compression := float64(b.stored) / float64(b.offset+int64(len(b.data)))
 		b.fraction = max(b.fraction, min(compression*float64(b.position())/float64(b.size.Value), 1))
@@ -154,6 +172,11 @@ func (b *batcher) notes() (notes []string) {
 func (b *batcher) closingNotes() (notes []string) {
 	if b.ok() && b.unchecked {
 		notes = append(notes, "the dump has no checksum, so damage inside a value would go unnoticed")
+	}
+	// Nothing in a dump tells which list nodes were compressed in memory, but the total gives it away.
+	if held := b.header.UsedMemory; held.Known && b.used > held.Value+held.Value/10 {
+		notes = append(notes, fmt.Sprintf("the sizes add up to %s, yet the server used only %s: lists are sized as if list-compress-depth were 0",
+			units.Bytes(b.used), units.Bytes(held.Value)))
 	}
 	switch trailing := b.more(); {
 	case !b.ok():

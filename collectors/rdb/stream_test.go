@@ -173,7 +173,8 @@ func TestStreamHonoursTheQuery(t *testing.T) {
 		t.Errorf("prefix: %d records, %+v", len(got.records), got.last)
 	}
 	got := read(t, dump, keyspace.Query{Sample: 2200})
-	if got.err != nil || len(got.records) != 2200 || got.last.Complete || math.Abs(got.last.Fraction.Value-0.2) > 0.01 {
+	everyDB := []keyspace.Part{{DB: 0, Examined: 2200, Expected: 10_000}, {DB: 5, Examined: 1000, Expected: 1000}}
+	if got.err != nil || len(got.records) != 3200 || got.last.Complete || !slices.Equal(got.last.Parts, everyDB) || got.records[1100].Name != "k5000" {
 		t.Errorf("sample: %d records, %+v, %v", len(got.records), got.last, got.err)
 	}
 	got = read(t, dump, keyspace.Query{Sample: 100, DB: keyspace.Some(5)})
@@ -182,6 +183,18 @@ func TestStreamHonoursTheQuery(t *testing.T) {
 	}
 	if got := read(t, dump, keyspace.Query{Sample: 11_000}); !got.last.Complete {
 		t.Errorf("a sample of every key: %+v", got.last)
+	}
+}
+
+func TestCompressedListsAreOwnedUpTo(t *testing.T) {
+	t.Parallel()
+	for depth, noted := range []bool{false, true} {
+		server := testserver.Start(t, fmt.Sprint("list-compress-depth ", depth))
+		testserver.Do(t, server, "eval", "for i = 1, 20000 do redis.call('rpush', 'log', string.rep('line ', 100) .. i) end return 0", 0)
+		testserver.Do(t, server, "save")
+		if got := read(t, must(Open(server.Dir+"/dump.rdb")), keyspace.Query{}); got.says("list-compress-depth") != noted {
+			t.Errorf("depth %d: %q", depth, got.last.Notes)
+		}
 	}
 }
 

@@ -29,6 +29,7 @@ type run struct {
 	// forbidden and strayed count keys that could not be measured.
 	forbidden, strayed            int64
 	complete, mayRepeat, modelled bool
+	restarted                     bool
 	notes                         []string
 }
 
@@ -61,7 +62,7 @@ func (r *run) advance(done page, records []keyspace.Record) {
 
 func (r *run) progress() keyspace.Progress {
 	progress := keyspace.Progress{
-		Examined: r.examined, Complete: r.complete, MayRepeat: r.mayRepeat, Modelled: r.modelled,
+		Examined: r.examined, Complete: r.complete, MayRepeat: r.mayRepeat, Restarted: r.restarted, Modelled: r.modelled,
 		Notes: slices.Clip(r.notes), Parts: make([]keyspace.Part, 0, len(r.parts)),
 	}
 	expected := r.total

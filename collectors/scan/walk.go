@@ -108,6 +108,7 @@ func (w *walk) follow(ctx context.Context, node *server.Node) (began bool, err e
 func (w *walk) begin(ctx context.Context, node *server.Node, counts map[int]int64) error {
 	if slices.ContainsFunc(w.stretches, func(s *stretch) bool { return s.listed > 0 }) {
 		w.noteRepeats(node.Addr + " restarted or took over during the scan, which began again there: some keys are counted twice")
+		w.update(func() { w.restarted = true })
 	}
 	var stretches []*stretch
 	for _, db := range slices.Sorted(maps.Keys(counts)) {

@@ -11,6 +11,11 @@ import (
 	"github.com/rdtop/rdtop/collectors/keyspace"
 )
 
+// maxFreshStarts keeps a server that crashes again and again from holding a survey for ever.
+const maxFreshStarts = 2
+
+var errRestarted = errors.New("a node began again")
+
 // Options say what to survey.
 type Options struct {
 	Query keyspace.Query
@@ -25,10 +30,11 @@ type Survey struct {
 	source  keyspace.Source
 	options Options
 
-	mu       sync.Mutex
-	tree     *keyspace.Tree
-	progress keyspace.Progress
-	started  time.Time
+	mu          sync.Mutex
+	tree        *keyspace.Tree
+	progress    keyspace.Progress
+	started     time.Time
+	freshStarts int
 	// latest is nil when records have arrived since it was taken.
 	latest *Snapshot
 }
@@ -49,11 +55,15 @@ func New(source keyspace.Source, options Options) *Survey {
 }
 
 // Run reads the source until it ends, fails or the context ends. Call it once.
+// If a node restarts, so does the survey, since the tree cannot tell which keys it has seen.
 func (s *Survey) Run(ctx context.Context) error {
-	err := s.source.Stream(ctx, s.options.Query, s.add)
+	err := errRestarted
+	for errors.Is(err, errRestarted) {
+		err = s.source.Stream(ctx, s.options.Query, s.add)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.progress.Complete = s.progress.Complete && err == nil
+	s.progress.Complete = s.progress.Complete && err == nil && !s.progress.Restarted
 	s.progress.CutShort = errors.As(err, new(*keyspace.PartialError)) && s.options.Query.Sample == 0
 	s.latest = s.snapshot()
 	s.latest.Done, s.latest.Err, s.tree = true, err, nil
@@ -63,12 +73,20 @@ func (s *Survey) Run(ctx context.Context) error {
 func (s *Survey) add(batch keyspace.Batch) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if batch.Progress.Restarted && s.freshStarts < maxFreshStarts {
+		s.freshStarts++
+		s.tree, s.progress, s.latest = keyspace.NewTree(s.options.Top), keyspace.Progress{}, nil
+		return errRestarted
+	}
 	for i := range batch.Records {
 		s.tree.Add(&batch.Records[i])
 	}
 	s.progress, s.latest = batch.Progress, nil
 	// The batch's slices are the source's to reuse.
 	s.progress.Parts, s.progress.Notes = slices.Clone(batch.Progress.Parts), slices.Clone(batch.Progress.Notes)
+	if s.freshStarts > 0 {
+		s.progress.Notes = append(s.progress.Notes, "a server restarted or failed over, so the count was begun afresh")
+	}
 	return nil
 }
 

@@ -33,6 +33,30 @@ func (s steppedSource) Stream(_ context.Context, _ keyspace.Query, emit func(key
 	return s.err
 }
 
+// crashingSource restarts in each of its first streams, and then emits its one key again.
+type crashingSource struct{ crashes int }
+
+func (c *crashingSource) Stream(_ context.Context, _ keyspace.Query, emit func(keyspace.Batch) error) error {
+	batch := keyspace.Batch{Records: []keyspace.Record{{Name: "k"}}, Progress: keyspace.Progress{Complete: c.crashes == 0}}
+	if err := emit(batch); err != nil || c.crashes == 0 {
+		return err
+	}
+	c.crashes--
+	batch.Progress = keyspace.Progress{Complete: true, MayRepeat: true, Restarted: true}
+	return emit(batch)
+}
+
+func TestARestartBeginsTheCountAfreshButNotForEver(t *testing.T) {
+	t.Parallel()
+	for crashes, clean := range map[int]bool{maxFreshStarts: true, maxFreshStarts + 1: false} {
+		survey := New(&crashingSource{crashes}, Options{})
+		err := survey.Run(t.Context())
+		if got := survey.Snapshot(); err != nil || (got.Keys == 1) != clean || got.Progress.Complete != clean || got.Estimated() == clean {
+			t.Errorf("%d crashes: %d keys, %+v, %v", crashes, got.Keys, got.Progress, err)
+		}
+	}
+}
+
 func start(t *testing.T, endWith error) (survey *Survey, step func(), finish func() error) {
 	source := steppedSource{make(chan struct{}), make(chan struct{}), endWith}
 	survey = New(source, Options{Top: 2})

@@ -35,21 +35,23 @@ type list struct {
 // Read adds a file's names, spelt as rdtop prints them, to the set. A file without any is an
 // error. The warning, unless empty, points to the first line that may not mean what its author thinks.
 func Read(file io.Reader, names *keyspace.NameSet) (warning string, err error) {
-	text := bufio.NewReaderSize(&lineLimiter{r: transform.NewReader(file, unicode.BOMOverride(transform.Nop))}, headBytes)
-	head, err := text.Peek(headBytes)
+	decoded := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), headBytes)
+	head, err := decoded.Peek(headBytes)
+	lines := &lineReader{r: decoded, bareReturns: bytes.IndexByte(head, '\r') >= 0 && bytes.IndexByte(head, '\n') < 0}
+	lines.mendEnds(head)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return "", err
 	case bytes.IndexByte(head, 0) >= 0:
 		return "", errors.New(`this is not UTF-8 text: save it as CSV UTF-8, and write a NUL in a name as \x00`)
 	case bytes.Contains(bytes.TrimSpace(head), []byte("\r")) && !bytes.Contains(bytes.TrimSpace(head), []byte("\n")):
-		return "", errors.New("the lines end in a bare carriage return: save the file with Unix or Windows line endings")
+		return "", errors.New(`the line endings are mixed: use one kind, and write a carriage return in a name as \x0d`)
 	}
 	layout, err := findHeader(string(head))
 	if err != nil {
 		return "", err
 	}
-	l := &list{names: names}
+	l, text := &list{names: names}, bufio.NewReader(lines)
 	if layout != nil {
 		err = l.readTable(text, layout)
 	} else {
@@ -104,14 +106,25 @@ func (l *list) warn(line int, doubt string) {
 	}
 }
 
-// lineLimiter fails on an endless line, which a CSV reader would hold whole.
-type lineLimiter struct {
-	r      io.Reader
-	length int
+// lineReader fails on an endless line, which a CSV reader would hold whole.
+type lineReader struct {
+	r io.Reader
+	// bareReturns is set where lines end in a carriage return alone, as in Excel's Macintosh CSV.
+	bareReturns bool
+	length      int
 }
 
-func (l *lineLimiter) Read(p []byte) (int, error) {
+func (l *lineReader) mendEnds(text []byte) {
+	for i := 0; l.bareReturns && i < len(text); i++ {
+		if text[i] == '\r' {
+			text[i] = '\n'
+		}
+	}
+}
+
+func (l *lineReader) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
+	l.mendEnds(p[:n])
 	if last := bytes.LastIndexByte(p[:n], '\n'); last >= 0 {
 		l.length = n - last - 1
 	} else if l.length += n; l.length > maxLineBytes {

@@ -40,7 +40,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	} {
 		windows := strings.ReplaceAll(file, "\n", "\r\n")
 		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
-		for _, saved := range []string{file, windows, "\ufeff" + windows, wide} {
+		for _, saved := range []string{file, windows, "\ufeff" + windows, wide, strings.ReplaceAll(file, "\n", "\r")} {
 			if got, warning, err := read(saved); got != want || warning != "" || err != nil {
 				t.Errorf("%q: got %q, %q, %v; want %q", saved, got, warning, err, want)
 			}
@@ -63,7 +63,7 @@ func TestDoubtfulFilesNameTheCause(t *testing.T) {
 		"0,hash,a,96\n":            "header line is missing",
 		"a\x00\n\x00":              "not UTF-8 text",
 		"database,key\n1,\n":       "line 2 has an empty key",
-		"a\rb\r":                   "carriage return",
+		"a\rb\n":                   "carriage return",
 		"a\nb \n":                  "line 2 has a space",
 		"\"a\"\n":                  "line 1 is in quotes",
 		"caf\xe9\n":                "line 1 is not UTF-8",

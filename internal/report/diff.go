@@ -14,6 +14,7 @@ import (
 // Diff is how the groups changed between two scans.
 type Diff struct {
 	Format    int  `json:"format"`
+	Complete  bool `json:"complete"`
 	Estimated bool `json:"estimated"`
 	tallyDelta
 	// Groups holds those that differ, the largest change first.
@@ -60,8 +61,12 @@ func NewDiff(before, after Scan) Diff {
 		}
 	}
 	diff.tallyDelta = deltaOf(total)
-	if diff.Estimated = before.Estimated || after.Estimated || !before.Complete || !after.Complete; diff.Estimated {
+	if diff.Estimated = before.Estimated || after.Estimated; diff.Estimated {
 		diff.Notes = append(diff.Notes, "A scan did not count every key exactly, so the changes are estimates.")
+	}
+	diff.Complete = before.Complete && after.Complete
+	if !before.Complete && !before.Estimated || !after.Complete && !after.Estimated {
+		diff.Notes = append(diff.Notes, "A scan is partial, so the keys that it did not reach show as changes.")
 	}
 	if before.Modelled != after.Modelled {
 		diff.Notes = append(diff.Notes, "One side's sizes are estimates and the other's are measured, so a few percent of change in size means nothing.")

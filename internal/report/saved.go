@@ -54,7 +54,7 @@ type scannedKey struct {
 // NewScan returns the result of a scan that ran with the query.
 func NewScan(summary *keyspace.Summary, query keyspace.Query) Scan {
 	scan := Scan{
-		Format: scanFormat, Complete: summary.Progress.Complete, Estimated: summary.Estimated(),
+		Format: scanFormat, Complete: summary.Progress.Complete, Estimated: countsEstimated(summary),
 		Modelled: summary.Progress.Modelled, Examined: summary.Progress.Examined, DB: query.DB, Tally: summary.Tally,
 		Groups: []keyspace.Total{}, Biggest: []scannedKey{}, Notes: scanNotes(summary),
 	}
@@ -76,18 +76,17 @@ func NewScan(summary *keyspace.Summary, query keyspace.Query) Scan {
 	return scan
 }
 
-// ReadScan reads back the output of scan --json.
-func ReadScan(file io.Reader) (Scan, error) {
-	text := bufio.NewReader(transform.NewReader(io.LimitReader(file, maxScanBytes), unicode.BOMOverride(transform.Nop)))
-	head, err := text.Peek(512)
+// ReadScan reads back the output of scan --json. With [ErrNotAScan], the file is left unread.
+func ReadScan(file *bufio.Reader) (Scan, error) {
+	head, err := file.Peek(512)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Scan{}, err
 	}
-	if !bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) {
+	if head, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), head); !bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) {
 		return Scan{}, ErrNotAScan
 	}
 	var scan Scan
-	decoder := json.NewDecoder(text)
+	decoder := json.NewDecoder(transform.NewReader(io.LimitReader(file, maxScanBytes), unicode.BOMOverride(transform.Nop)))
 	err = decoder.Decode(&scan)
 	switch {
 	case scan.Format > scanFormat:

@@ -30,9 +30,14 @@ func ScanText(w io.Writer, summary *keyspace.Summary) error {
 	return err
 }
 
+// countsEstimated is false for a result that was cut short: its totals are plain sums.
+func countsEstimated(summary *keyspace.Summary) bool {
+	return summary.Estimated() && (!summary.Progress.CutShort || summary.Progress.MayRepeat)
+}
+
 // estimateMarks returns what to put before a count and before a size.
 func estimateMarks(summary *keyspace.Summary) (count, size string) {
-	if summary.Estimated() && !summary.Progress.CutShort {
+	if countsEstimated(summary) {
 		return "~", "~"
 	}
 	if summary.Progress.Modelled {
@@ -104,17 +109,11 @@ func scanNotes(summary *keyspace.Summary) []string {
 	progress := summary.Progress
 	if progress.CutShort {
 		notes = append(notes, "This is a partial result: it covers only the "+keyCount(progress.Examined)+" that could be read.")
-	} else if !progress.Complete {
+	} else if !progress.Complete && !progress.Restarted {
 		notes = append(notes, "Not every key was read: totals are estimated from "+keyCount(progress.Examined)+", and a rare giant may be missing.")
-	}
-	if progress.MayRepeat {
-		notes = append(notes, "The keyspace shrank during the scan, so some keys may be counted twice.")
 	}
 	if progress.Modelled {
 		notes = append(notes, "Sizes are estimates, not the server's own figures.")
-	}
-	if summary.ExpiredKeys > 0 {
-		notes = append(notes, "The totals include "+keyCount(summary.ExpiredKeys)+" that had already expired.")
 	}
 	if slices.ContainsFunc(summary.Groups, func(r keyspace.Row) bool { return r.Kind == keyspace.OverflowRow }) {
 		notes = append(notes, "There are too many groups to keep apart; (other groups) gathers the rest. Narrow the scan with --prefix.")

@@ -107,18 +107,18 @@ func TestSavedScanReadsBack(t *testing.T) {
 	windows := "\r\n" + strings.ReplaceAll(clean, "\n", "\r\n")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	for i, saved := range []string{clean, "\ufeff" + windows, wide} {
-		if back, err := ReadScan(strings.NewReader(saved)); err != nil || !reflect.DeepEqual(back, scan) {
+		if back, err := ReadScan(bufio.NewReader(strings.NewReader(saved))); err != nil || !reflect.DeepEqual(back, scan) {
 			t.Errorf("form %d reads back differently: %v", i, err)
 		}
 	}
 	for saved, want := range map[string]string{
 		clean[:200]: "cut short", clean + "{}": "one scan", `{"format": 2, "groups": 1}`: "format 2", "{}": "lacks", "{]": "damaged",
 	} {
-		if _, err := ReadScan(strings.NewReader(saved)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ReadScan(bufio.NewReader(strings.NewReader(saved))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %q", saved, err, want)
 		}
 	}
-	if _, err := ReadScan(strings.NewReader("REDIS0011")); !errors.Is(err, ErrNotAScan) {
+	if _, err := ReadScan(bufio.NewReader(strings.NewReader("REDIS0011"))); !errors.Is(err, ErrNotAScan) {
 		t.Errorf("a dump gives %v", err)
 	}
 }

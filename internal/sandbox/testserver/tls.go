@@ -17,9 +17,16 @@ import (
 	"github.com/rdtop/rdtop/internal/sandbox"
 )
 
-// StartTLS runs a server that also has a TLS port, with a private CA, and wants a client
-// certificate there. Its own certificate holds a name and no address, so the target has SNI.
+// StartTLS runs a server that also has a TLS port.
 func StartTLS(tb testing.TB) (*sandbox.Server, server.Target) {
+	tb.Helper()
+	s := Start(tb)
+	return s, AddTLS(tb, s)[0]
+}
+
+// AddTLS gives each server a TLS port, with a private CA, that wants a client certificate.
+// The servers' own certificate holds a name and no address, so the targets have SNI.
+func AddTLS(tb testing.TB, servers ...*sandbox.Server) (targets []server.Target) {
 	tb.Helper()
 	dir := tb.TempDir()
 	write := func(name, kind string, der []byte, err error) string {
@@ -44,13 +51,17 @@ func StartTLS(tb testing.TB) (*sandbox.Server, server.Target) {
 	der, err = x509.MarshalECPrivateKey(key)
 	settings.Key = write("key.pem", "EC PRIVATE KEY", der, err)
 
-	s := Start(tb, "tls-ca-cert-file "+strconv.Quote(settings.CACert),
-		"tls-cert-file "+strconv.Quote(settings.Cert), "tls-key-file "+strconv.Quote(settings.Key))
-	var port int
-	Await(tb, "a free TLS port", func() bool {
-		port, err = sandbox.FreePort(tb.Context())
-		Check(tb, err)
-		return s.Client.ConfigSet(tb.Context(), "tls-port", strconv.Itoa(port)).Err() == nil
-	})
-	return s, server.Target{Network: "tcp", Addr: "127.0.0.1:" + strconv.Itoa(port), TLS: settings}
+	for _, s := range servers {
+		Do(tb, s, "config", "set", "tls-ca-cert-file", settings.CACert)
+		Do(tb, s, "config", "set", "tls-cert-file", settings.Cert)
+		Do(tb, s, "config", "set", "tls-key-file", settings.Key)
+		var port int
+		Await(tb, "a free TLS port", func() bool {
+			port, err = sandbox.FreePort(tb.Context())
+			Check(tb, err)
+			return s.Client.ConfigSet(tb.Context(), "tls-port", strconv.Itoa(port)).Err() == nil
+		})
+		targets = append(targets, server.Target{Network: "tcp", Addr: "127.0.0.1:" + strconv.Itoa(port), TLS: settings})
+	}
+	return targets
 }
