@@ -60,6 +60,7 @@ func (f *requestFlags) run(ctx context.Context, a *app, args []string) (err erro
 	}
 	defer topology.Close()
 	request.DB = keyspace.Some(topology.Target.DB.Value)
+	noteOtherDatabases(a.stderr, request.Selector.Names, request.DB.Value)
 
 	past, _ := store.ListOn(topology)
 	for _, job := range past {

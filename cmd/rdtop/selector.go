@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
@@ -80,6 +82,15 @@ func (f *selectorFlags) selector(ctx context.Context) (*keyspace.Selector, error
 	if len(f.names)+len(f.nameFiles) > 0 {
 		selector.Names = &keyspace.NameSet{}
 	}
+	// By default the heap grows to twice what is in use, which matters only with very many names.
+	// They hold no pointers, so collecting sooner then costs little.
+	const manyNames = 200_000
+	usual := debug.SetGCPercent(25)
+	defer func() {
+		if ctx.Err() == nil && selector.Names.Len() < manyNames {
+			debug.SetGCPercent(usual)
+		}
+	}()
 	for _, path := range f.nameFiles {
 		warning, err := interruptibly(ctx, func() (string, error) { return readNames(path, selector.Names) })
 		if err != nil {
@@ -93,6 +104,19 @@ func (f *selectorFlags) selector(ctx context.Context) (*keyspace.Selector, error
 		selector.Names.Add(name, keyspace.Maybe[int]{})
 	}
 	return &selector, nil
+}
+
+// noteOtherDatabases says how many rows of the names files a job on one database passes over.
+func noteOtherDatabases(stderr io.Writer, names *keyspace.NameSet, db int) {
+	var others int64
+	for _, named := range names.All() {
+		if named.Known && named.Value != db {
+			others++
+		}
+	}
+	if others > 0 {
+		fmt.Fprintf(stderr, "rdtop: note: this job covers db%d; rows left out for being in another database: %s (name it with -n)\n", db, units.Count(others))
+	}
 }
 
 func readNames(path string, names *keyspace.NameSet) (warning string, err error) {

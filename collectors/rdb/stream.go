@@ -2,6 +2,7 @@ package rdb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,8 @@ const (
 	batchBytes      = 2 << 20
 	batchesInFlight = 4
 )
+
+var errNoIdleTimes = errors.New("keys cannot be selected by idle time: a dump has it only if the server had an LRU policy")
 
 // Stream implements [keyspace.Source]. Every record has a type, an encoding and a length; the
 // largest element of a packed collection is found only for Query.EveryDetail. Damage gives a
@@ -54,7 +57,9 @@ func (d *Dump) Stream(ctx context.Context, query keyspace.Query, emit func(keysp
 		}
 		free <- batch.Records[:0]
 	}
-	if err == nil && !p.ok() {
+	if err == nil && errors.Is(p.failure, errNoIdleTimes) {
+		return p.failure
+	} else if err == nil && !p.ok() {
 		return &keyspace.PartialError{Cause: p.failure}
 	}
 	return err
@@ -115,6 +120,9 @@ func (b *batcher) draw() bool {
 // examine counts a record, and reports whether it is selected.
 func (b *batcher) examine(r *keyspace.Record) bool {
 	b.examined++
+	if b.query.Selector != nil && b.query.Selector.Idle > 0 && !r.Idle.Known {
+		b.halt(errNoIdleTimes)
+	}
 	if b.query.Selector != nil && !b.query.Selector.Match(r) {
 		return false
 	}
@@ -179,6 +187,7 @@ func (b *batcher) closingNotes() (notes []string) {
 			units.Bytes(b.used), units.Bytes(held.Value)))
 	}
 	switch trailing := b.more(); {
+	case errors.Is(b.failure, errNoIdleTimes):
 	case !b.ok():
 		notes = append(notes, fmt.Sprintf("only the keys that could be read are counted: %v", b.failure))
 	case trailing && b.header.AOFBase:
