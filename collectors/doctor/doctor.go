@@ -77,7 +77,7 @@ func (d *Doctor) gather(window time.Duration) (*evidence, gaps) {
 	latest, unseen, full, earliest := d.censuses.view()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	e := &evidence{cleaned: d.cleaned, model: d.model}
+	e := &evidence{cleaned: d.cleaned, model: d.model, standing: d.Snapshot().Findings}
 	if d.prober != nil {
 		snapshot, topology := d.monitor.Snapshot(), d.prober.topology
 		for _, status := range snapshot.Nodes {

@@ -13,6 +13,8 @@ import (
 
 // evidence is all that the rules may look at.
 type evidence struct {
+	// standing is what the last examination found.
+	standing []Finding
 	// nodes is empty for a dump.
 	nodes []*node
 	// keys is nil until enough of them have been seen.

@@ -29,7 +29,7 @@ func (d *Doctor) Examine(ctx context.Context, window time.Duration, db keyspace.
 		return d.judge(window), err
 	}
 
-	end := time.Now().Add(window)
+	end, before := time.Now().Add(window), d.monitor.Snapshot().Total.Sample
 	watching, stop := context.WithCancel(ctx)
 	watched := make(chan struct{})
 	go func() {
@@ -58,8 +58,9 @@ func (d *Doctor) Examine(ctx context.Context, window time.Duration, db keyspace.
 	}
 	d.soundQueues(ctx, false)
 	d.refreshLists(ctx)
-	// A second look tells which group grows.
-	if slices.ContainsFunc(d.judge(window).Findings, func(f Finding) bool { return f.Rule == WillFill }) && err == nil {
+	// A second look tells which group grows, and stops a group that has gone from being blamed.
+	growing := slices.ContainsFunc(d.judge(window).Findings, func(f Finding) bool { return f.Rule == WillFill })
+	if err == nil && (growing || changedMuch(before, d.monitor.Snapshot().Total.Sample)) {
 		err = d.sampleInTime(ctx, query)
 	}
 	for _, n := range d.monitor.Snapshot().Nodes {

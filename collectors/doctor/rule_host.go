@@ -32,6 +32,9 @@ func fragmentation(e *evidence, n *node) *Finding {
 		f.Remedy = "Active defrag is at work: wait for it, then purge. A higher active-defrag-cycle-max makes it faster."
 	case !strings.HasPrefix(m.Allocator, "jemalloc"):
 		f.Remedy = "Only jemalloc builds can defragment. Fail over to a replica and restart."
+	case n.settingsAt.IsZero() && n.Sample.At.Sub(n.Recent[0].At) < DefaultWindow:
+		// The fix is made from the settings, which are about to arrive.
+		return nil
 	default:
 		// By default, defrag does nothing until 100 MB are wasted.
 		changes := []Setting{{"activedefrag", "yes"}}

@@ -13,7 +13,9 @@ const (
 	nearlyFull  = 0.9
 	atTheLimit  = 0.99
 	cloggedFrom = 0.5
-	poorHitRate = 0.8
+	// A clog that stands passes only well below where it began, since a slow clean-up hovers there.
+	stillFull, stillClogged = 0.7, 0.4
+	poorHitRate             = 0.8
 	// A hit rate means little below this many lookups a second.
 	leastTraffic = 50
 	// A cache whose hit rate climbs this much within the window is still warming up.
@@ -22,20 +24,27 @@ const (
 
 // pinned returns the share of a node's memory that its keys without a TTL hold, counting their
 // places in the key table, which MEMORY USAGE leaves out.
+// If INFO shows that many have gone since they were counted, it goes by the part that is left.
 func pinned(e *evidence, n *node, sum keyspace.Tally) float64 {
 	bytes := sum.Bytes + sum.Keys*e.model.IndexShare(keyWithoutTTL)
+	keys, expires := n.Sample.Keys()
+	if left := share(keys-expires, sum.Keys); left < 1-muchChange {
+		bytes = int64(left * float64(bytes))
+	}
 	return share(min(bytes, n.Sample.Memory.Data()), n.Sample.Memory.Counted())
 }
 
 func mayBeClogged(n *node) bool { return n.volatile() && (n.filledTo(nearlyFull) || n.evicting()) }
 
 func noTTLClog(e *evidence, n *node) *Finding {
-	if e.keys == nil || !mayBeClogged(n) {
+	stands := slices.ContainsFunc(e.standing, func(f Finding) bool { return f.Rule == NoTTLClog && (f.Node == "" || f.Node == n.Addr) }) &&
+		n.volatile() && n.filledTo(stillFull)
+	if e.keys == nil || !mayBeClogged(n) && !stands {
 		return nil
 	}
 	rows, sum := e.keys.withoutTTL(n)
 	held := pinned(e, n, sum)
-	if held < cloggedFrom {
+	if held < stillClogged || held < cloggedFrom && !stands {
 		return nil
 	}
 	top, which := rows[0], "Most are"

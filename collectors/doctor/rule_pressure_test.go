@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,28 @@ func TestNoTTLClog(t *testing.T) {
 	selects(t, f, "it's $(legacy):7", "cache:7")
 	if want := "rdtop delete " + v.Addr + ` --group 'it'\''s $(legacy):<n>' --no-ttl`; f.Commands[1] != want || !f.Selector.NoTTL || s.Findings[0].Rule != NoTTLClog {
 		t.Errorf("%+v", s.Findings)
+	}
+}
+
+func TestAClogPassesOnlyWellBelowWhereItBegan(t *testing.T) {
+	v := newVisit(t, "maxmemory 12mb", "maxmemory-policy volatile-lru")
+	v.fill("legacy", 2400, 3000)
+	v.fill("cache", 4000, 3000, "ex", 3600)
+	fires(t, v.examine(), NoTTLClog, Critical, "legacy:<n>")
+
+	remove := func(from, count int) {
+		v.load(count, func(n int) []any { return []any{"del", fmt.Sprint("legacy:", from+n)} })
+	}
+	stands := func() bool {
+		return slices.ContainsFunc(v.glance().Findings, func(f Finding) bool { return f.Rule == NoTTLClog })
+	}
+	if remove(0, 800); !stands() {
+		t.Error("the clog passed as soon as the server had some room")
+	}
+	remove(800, 1200)
+	v.fill("cache", 4000, 3000, "ex", 3600)
+	if stands() {
+		t.Error("keys that have gone are still blamed")
 	}
 }
 

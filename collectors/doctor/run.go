@@ -125,7 +125,6 @@ func (d *Doctor) outdated(c *count, s *schedule, now *vitals.Sample) bool {
 	}
 	keysThen, expiresThen := s.vitals.Keys()
 	keys, expires := now.Keys()
-	differs := func(a, b int64) bool { return share(max(a-b, b-a), max(a, b)) > muchChange }
 	d.mu.Lock()
 	cleanedSince := slices.ContainsFunc(d.cleaned, func(job Cleaned) bool { return job.At.After(c.began) })
 	d.mu.Unlock()
@@ -133,12 +132,20 @@ func (d *Doctor) outdated(c *count, s *schedule, now *vitals.Sample) bool {
 	switch {
 	case c.failure != nil:
 		return age >= lookInterval
-	case cleanedSince, differs(keys-expires, keysThen-expiresThen), differs(max(now.Memory.Data(), 1<<20), max(s.vitals.Memory.Data(), 1<<20)):
+	case cleanedSince, changedMuch(s.vitals, now):
 		return true
 	case growing:
 		return age >= lookInterval/2
 	}
 	return age >= resampleLatest && (keys != keysThen || expires != expiresThen)
+}
+
+// changedMuch reports whether the data, or the number of keys without a TTL, is far from what it was.
+func changedMuch(then, now *vitals.Sample) bool {
+	keysThen, expiresThen := then.Keys()
+	keys, expires := now.Keys()
+	differs := func(a, b int64) bool { return share(max(a-b, b-a), max(a, b)) > muchChange }
+	return differs(keys-expires, keysThen-expiresThen) || differs(max(now.Memory.Data(), 1<<20), max(then.Memory.Data(), 1<<20))
 }
 
 // sample takes a census that nobody else reads.
