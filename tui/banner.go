@@ -27,7 +27,7 @@ func (o *overviewScreen) banner(m *model, width int) (lines []theme.Line) {
 		lines = append(lines, wrapped...)
 	}
 	if m.Vitals != nil && m.Vitals.Total.State != server.Healthy {
-		add(theme.CriticalBadge.Of(" "+strings.ToUpper(string(m.Vitals.Total.State))+" "), theme.Plain.Of(trouble(&m.Vitals.Total)), nil)
+		add(stateBadge(m.Vitals.Total.State), theme.Plain.Of(trouble(m.Vitals.Nodes)), nil)
 	}
 	if m.Keys != nil && m.Keys.Err != nil {
 		add(theme.WarningBadge.Of(" PARTIAL "), theme.Plain.Of(scanFailure(m.Keys.Err)), nil)
@@ -64,8 +64,17 @@ func keyHint(key, does string) theme.Line {
 	return theme.Join(theme.Heading.Of(key), theme.Dim.Of(" "+does))
 }
 
-func trouble(status *vitals.Status) string {
+func stateBadge(state server.State) theme.Line {
+	return theme.CriticalBadge.Of(" " + strings.ToUpper(string(state)) + " ")
+}
+
+// trouble explains the state of the first node, which is the worst. In a cluster it names the node.
+func trouble(nodes []vitals.Status) string {
+	status := &nodes[0]
 	text := cmp.Or(status.Problem, status.State.Explain())
+	if len(nodes) > 1 && !strings.Contains(text, status.Addr) {
+		text = status.Addr + ": " + text
+	}
 	if status.Stale {
 		return fmt.Sprintf("%s. Figures are %s old; rdtop keeps trying.", text, units.Duration(status.Age()))
 	}

@@ -28,18 +28,10 @@ func (b *biggestScreen) refresh(m *model) {
 	if !slices.Contains(b.types, b.of) {
 		b.types = append(b.types, b.of)
 	}
-	var rows []keyspace.Row
-	for _, record := range m.Keys.Narrow(m.filter).Biggest(b.of) {
-		rows = append(rows, keyspace.KeyRowOf(record))
-	}
-	b.set(asKeyRows(m.sorted(rows)))
+	b.set(sorted(mapped(m.Keys.Narrow(m.filter).Biggest(b.of), keyspace.KeyRowOf), m.order))
 }
 
-func (b *biggestScreen) open(m *model) offer {
-	o := m.inspect()
-	o.hint = "inspect"
-	return o
-}
+func (b *biggestScreen) open(m *model) offer { return m.inspect().named("inspect") }
 
 func (b *biggestScreen) turn(m *model, by int) offer {
 	if len(b.types) < 2 {
@@ -58,9 +50,9 @@ func (b *biggestScreen) draw(m *model, width, height int) []theme.Line {
 	}
 	return m.withKeyDetail(pane{
 		title: viewStrip(names, max(0, slices.Index(b.types, b.of))),
-		note:  func() theme.Line { return theme.Dotted(m.filterNote(m.filter), b.position()) },
+		note:  func() theme.Line { return theme.Dotted(m.outdatedNote(), m.filterNote(m.filter), b.position()) },
 		content: func(width, height int) []theme.Line {
 			return m.recordTable(b.rows, m.whyNoKeys(true)).draw(&b.list, width, height)
 		},
-	}, width, height)
+	}, b.seen, width, height)
 }

@@ -30,6 +30,12 @@ func sends(hint string, cmd tea.Cmd) offer {
 
 func cannot(why string) offer { return offer{why: why} }
 
+// named returns the offer with another name in the footer, or none.
+func (o offer) named(hint string) offer {
+	o.hint = hint
+	return o
+}
+
 // binding ties keys to what they do. Dispatch, the footer and the help all read the same bindings.
 type binding struct {
 	// keys are spelt as Bubble Tea does. The footer shows the first.
@@ -62,6 +68,7 @@ func (m *model) sections() []section {
 		}},
 		{"Select and plan", []binding{
 			bind("open the row", m.screen.open(m), "enter"),
+			bind("list more keys here, or find those of /", m.listMore(), "a"),
 			bind("mark or unmark", m.toggleMark(), "space"),
 			bind("start or end a range of marks", m.markRange(), "v"),
 			bind("plan a delete", m.planFor(actions.Delete, "delete"), "d"),

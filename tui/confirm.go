@@ -15,29 +15,17 @@ import (
 	"github.com/rdtop/rdtop/tui/session"
 )
 
-const (
-	// quietTime must pass without any input before a question takes an answer. What was typed
-	// ahead, pasted or sent late by the terminal therefore answers nothing.
-	quietTime = 250 * time.Millisecond
-	// longestListing bounds the keys that a pager lists.
-	longestListing = 5000
-)
+// stalePlan is the age from which a plan says how old it is.
+const stalePlan = time.Minute
 
-// latch opens once the keyboard has been quiet.
-type latch struct {
-	open bool
-	// turn counts the times that it was shut, so that only the latest wait opens it.
-	turn int
-}
-
-func (l *latch) shut() tea.Cmd {
-	l.open = false
-	l.turn++
-	turn := l.turn
-	return after(quietTime, func() tea.Cmd {
-		l.open = l.open || l.turn == turn
-		return nil
-	})
+// backdrop is what the screens know of a plan, beyond the plan itself.
+type backdrop struct {
+	// form, if set, makes the plan again with other choices, which hint names.
+	form     *form
+	hint     string
+	warnings []string
+	// usesMarks is set if starting the job uses up the marks.
+	usesMarks bool
 }
 
 // confirmation shows a plan, and starts it once the user has typed what it asks for.
@@ -48,8 +36,8 @@ type confirmation struct {
 	facts            []actions.Line
 
 	discard context.CancelFunc
-	// narrow, if set, goes to the form behind the plan.
-	narrow func()
+	backdrop
+	made   time.Time
 	answer *field
 	latch
 	scroll
@@ -58,9 +46,9 @@ type confirmation struct {
 }
 
 // propose makes a plan in the background, and then asks for its confirmation.
-func (m *model) propose(what string, narrow func(), plan func(context.Context, *waiting) (*session.Proposal, error)) tea.Cmd {
+func (m *model) propose(what string, behind backdrop, plan func(context.Context, *waiting) (*session.Proposal, error)) tea.Cmd {
 	return await(m, "Planning the "+what, plan, func(p *session.Proposal, w *waiting) tea.Cmd {
-		c := &confirmation{plan: p, headline: p.Headline(), wanted: p.Confirmation(), facts: p.Lines(), discard: w.cancel, narrow: narrow, answer: newField("")}
+		c := &confirmation{plan: p, headline: p.Headline(), wanted: p.Confirmation(), facts: p.Lines(), discard: w.cancel, backdrop: behind, made: time.Now(), answer: newField("")}
 		m.dialogs[len(m.dialogs)-1] = c
 		return c.shut()
 	})
@@ -80,8 +68,12 @@ func (c *confirmation) bindings(m *model) (all []binding) {
 	if len(c.plan.Examples) > 0 && c.failure == nil && c.plan.Action() != actions.Remedy {
 		all = append(all, bind("", offer{hint: "list the keys", run: func() tea.Cmd { return c.listKeys(m) }}, "tab"))
 	}
-	if c.narrow != nil {
-		all = append(all, bind("", can("narrow, rate, undo", c.narrow), "/"))
+	if c.form != nil {
+		all = append(all, bind("", can(c.hint, func() {
+			if m.pop(); m.dialog() != c.form {
+				m.push(c.form)
+			}
+		}), "/"))
 	}
 	return append(all,
 		bind("", can("", func() { c.move(1) }), "down", "pgdown"),
@@ -118,8 +110,8 @@ func (c *confirmation) start(m *model) tea.Cmd {
 				return nil
 			}
 			m.closeDialogs()
-			m.take(snapshot)
-			if c.narrow != nil {
+			m.tree.closeListing()
+			if c.usesMarks {
 				m.marks = nil
 			}
 			m.overview.groups.rewind()
@@ -127,7 +119,7 @@ func (c *confirmation) start(m *model) tea.Cmd {
 			if m.screen != &m.history {
 				m.show(&m.overview)
 			}
-			return nil
+			return m.take(snapshot)
 		})
 	}
 }
@@ -163,7 +155,7 @@ func (c *confirmation) draw(_ *model, width, height int) []theme.Line {
 // lines leaves out examples before it lets them push a warning out of view.
 func (c *confirmation) lines(width, height int) (lines []theme.Line) {
 	examplesAt := 0
-	for _, line := range c.facts {
+	for _, line := range slices.Concat(c.facts, c.cautions()) {
 		role := theme.Plain
 		if line.Warning {
 			role = theme.Warning
@@ -177,6 +169,14 @@ func (c *confirmation) lines(width, height int) (lines []theme.Line) {
 		return lines
 	}
 	return slices.Insert(lines, examplesAt, mapped(examples, func(r keyspace.Record) theme.Line { return example(&r, width) })...)
+}
+
+func (c *confirmation) cautions() []actions.Line {
+	texts := slices.Clip(c.warnings)
+	if age := time.Since(c.made); age >= stalePlan {
+		texts = append(texts, "this plan is "+units.Duration(age.Truncate(time.Minute))+" old, and its keys may have changed; esc, then plan again")
+	}
+	return mapped(texts, func(text string) actions.Line { return actions.Line{Label: "Warning", Text: text, Warning: true} })
 }
 
 func example(r *keyspace.Record, width int) theme.Line {

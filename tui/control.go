@@ -1,16 +1,13 @@
 package tui
 
 import (
-	"context"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rdtop/rdtop/actions"
-	"github.com/rdtop/rdtop/collectors/doctor"
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/theme"
-	"github.com/rdtop/rdtop/tui/session"
 )
 
 // rates are the caps that + and - step through, in keys a second. Past the last there is none.
@@ -89,96 +86,9 @@ func (m *model) rescan() offer {
 	case m.Keys == nil:
 		return cannot("There is no connection yet.")
 	}
-	return sends("rescan", func() tea.Msg { m.session.Rescan(); return m.pull() })
-}
-
-// interrupted returns the latest job, if it was stopped before its end.
-func (m *model) interrupted() *actions.Summary {
-	if jobs := m.Jobs(); len(jobs) > 0 && jobs[0].State == actions.Stopped && jobs[0].Resumable() && m.whyNoJob() == "" {
-		return &jobs[0]
-	}
-	return nil
-}
-
-// pastJob offers a plan for the job under the cursor or, on other screens, for the given one.
-func (m *model) pastJob(verb string, elsewhere *actions.Summary, allowed func(*actions.Summary) bool, whyNot string, plan func(context.Context, actions.ID) (*session.Proposal, error)) offer {
-	job := elsewhere
-	if row, ok := m.history.current(); ok && m.screen == &m.history {
-		job = &row.Summary
-	}
-	switch why := m.whyNoJob(); {
-	case why != "":
-		return cannot(why)
-	case job == nil:
-		return cannot("Choose the job to " + verb + " in 5 Jobs.")
-	case !allowed(job):
-		return cannot(whyNot)
-	}
-	return offer{hint: verb, run: func() tea.Cmd {
-		return m.propose(verb, nil, func(ctx context.Context, _ *waiting) (*session.Proposal, error) { return plan(ctx, job.ID) })
+	return offer{hint: "rescan", run: func() tea.Cmd {
+		m.tree.closeListing()
+		m.screen.refresh(m)
+		return func() tea.Msg { m.session.Rescan(); return m.pull() }
 	}}
-}
-
-func (m *model) resumeJob() offer {
-	return m.pastJob("resume", m.interrupted(), (*actions.Summary).Resumable, "This job has nothing left to resume.", m.session.PlanResume)
-}
-
-func (m *model) undoJob() offer {
-	var latest *actions.Summary
-	if m.Job != nil {
-		latest = &m.Job.Summary
-	}
-	return m.pastJob("undo", latest, (*actions.Summary).Undoable, "This job saved nothing to undo it with, or is still running.", m.session.PlanUndo)
-}
-
-// fix returns the remedy in view: a client's, the chosen finding's or, on the Overview, the worst finding's.
-func (m *model) fix() (fix *doctor.Fix, hint string) {
-	if m.screen == &m.overview && len(m.Doctor.Findings) > 0 {
-		return m.Doctor.Findings[0].Fix, "fix"
-	}
-	if m.screen != &m.findings {
-		return nil, ""
-	}
-	if client, ok := m.findings.clients.current(); ok && m.findings.view == clientsView {
-		return client.Kill(), "kill the client"
-	}
-	if row := m.findings.finding(); row.Finding != nil && !row.passed {
-		return row.Fix, "fix"
-	}
-	return nil, ""
-}
-
-func (m *model) planFix() offer {
-	fix, hint := m.fix()
-	if fix == nil {
-		return cannot("There is no fix here that rdtop can apply. 4 Doctor gives each remedy.")
-	}
-	if why := m.whyNoJob(); why != "" {
-		return cannot(why)
-	}
-	return offer{hint: hint, run: func() tea.Cmd {
-		return m.propose("fix", nil, func(ctx context.Context, _ *waiting) (*session.Proposal, error) {
-			return m.session.PlanRemedy(ctx, *fix)
-		})
-	}}
-}
-
-func (m *model) quit() offer {
-	if _, asked := m.dialog().(quitQuestion); asked || !m.jobRuns() {
-		return sends("quit", tea.Quit)
-	}
-	return can("quit", func() { m.push(quitQuestion{}) })
-}
-
-// quitQuestion is asked before quitting stops a job.
-type quitQuestion struct{}
-
-func (quitQuestion) bindings(m *model) []binding {
-	return []binding{bind("", sends("stop the job and quit", tea.Quit), "y"), bind("", can("stay", m.pop), "esc", "n")}
-}
-
-func (quitQuestion) draw(_ *model, width, height int) []theme.Line {
-	width = min(width, 60)
-	text := theme.Plain.Of("Quitting stops the job after its present batch. Nothing is lost, and the next start offers to resume it.")
-	return boxed(theme.WarningBadge.Of(" A job is running "), nil, text.Wrap(width-theme.BoxMargin), width, height)
 }

@@ -24,13 +24,13 @@ type detailOf struct {
 }
 
 // withKeyDetail draws a list of keys with a pane that describes the row under the cursor.
-func (m *model) withKeyDetail(rows pane, width, height int) []theme.Line {
+func (m *model) withKeyDetail(rows pane, seen viewpoint, width, height int) []theme.Line {
 	row, ok := m.currentRow()
 	if !ok {
 		return m.drawPane(rows, width, height)
 	}
 	return m.listAndDetail(rows, pane{title: pathLine(row.Path).As(theme.Heading), content: func(width, height int) []theme.Line {
-		if of := (detailOf{m.screen.focus(), m.viewpoint(), row.Path, width, height}); of != m.detail.of {
+		if of := (detailOf{m.screen.focus(), seen, row.Path, width, height}); of != m.detail.of {
 			m.detail = drawnDetail{of, m.describeRow(row.Row, width, height)}
 		}
 		return slices.Clone(m.detail.lines)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/rdtop/rdtop/collectors/doctor"
-	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/internal/units"
 	"github.com/rdtop/rdtop/theme"
 )
@@ -89,28 +88,7 @@ func (d *doctorScreen) open(m *model) offer {
 	if f := d.finding().Finding; f != nil && (f.Selector != nil || f.View != "") {
 		return can("show", func() { m.follow(f) })
 	}
-	o := d.inFull(m)
-	o.hint = "read"
-	return o
-}
-
-// follow goes to the keys or the clients that a finding is about, or else to the finding itself.
-func (m *model) follow(f *doctor.Finding) {
-	if f.Selector != nil {
-		filter := keyspace.Filter{NoTTL: f.Selector.NoTTL}
-		if m.Keys != nil && slices.Contains(m.Keys.Nodes(), f.Node) {
-			filter.Node = f.Node
-		}
-		m.tree.jump(m, &place{finding: f, scope: filter})
-		return
-	}
-	d := &m.findings
-	d.view = map[doctor.View]doctorView{doctor.ClientsView: clientsView, doctor.HostsView: hostsView, doctor.ReplicasView: replicasView}[f.View]
-	d.findings.wanted = f.ID()
-	if len(f.Clients) > 0 {
-		d.clients.wanted = clientRow{f.Clients[0]}.identity()
-	}
-	m.show(d)
+	return d.inFull(m).named("read")
 }
 
 func (d *doctorScreen) inFull(m *model) offer {

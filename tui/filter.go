@@ -13,27 +13,33 @@ import (
 // orders are the ways to sort rows. Rows arrive largest first, and ties keep that order.
 var orders = []struct {
 	name    string
-	compare func(a, b keyspace.Row) int
+	compare func(a, b *keyRow) int
 }{
-	{"size", func(a, b keyspace.Row) int { return cmp.Compare(b.Bytes, a.Bytes) }},
-	{"count", func(a, b keyspace.Row) int {
+	{"size", func(a, b *keyRow) int { return cmp.Compare(b.Bytes, a.Bytes) }},
+	{"count", func(a, b *keyRow) int {
 		return cmp.Or(cmp.Compare(b.Keys, a.Keys), cmp.Compare(elements(b), elements(a)))
 	}},
-	{"size without a TTL", func(a, b keyspace.Row) int { return cmp.Compare(b.NoTTLBytes, a.NoTTLBytes) }},
-	{"growth", func(a, b keyspace.Row) int { return cmp.Compare(b.Change.Value.Bytes, a.Change.Value.Bytes) }},
-	{"name", func(a, b keyspace.Row) int { return cmp.Compare(rowName(a), rowName(b)) }},
+	{"size without a TTL", func(a, b *keyRow) int { return cmp.Compare(b.NoTTLBytes, a.NoTTLBytes) }},
+	{"growth", func(a, b *keyRow) int { return cmp.Compare(b.Change.Value.Bytes, a.Change.Value.Bytes) }},
+	{"name", func(a, b *keyRow) int { return cmp.Compare(a.id, b.id) }},
 }
 
-func elements(row keyspace.Row) int64 {
+func elements(row *keyRow) int64 {
 	if row.Record == nil {
 		return 0
 	}
 	return row.Record.Elements.Value
 }
 
-func (m *model) sorted(rows []keyspace.Row) []keyspace.Row {
-	slices.SortStableFunc(rows, orders[m.order].compare)
-	return rows
+// sorted orders pointers and not the rows themselves, which are large.
+func sorted(rows []keyspace.Row, order int) []keyRow {
+	all := asKeyRows(rows)
+	ranks := make([]*keyRow, len(all))
+	for i := range all {
+		ranks[i] = &all[i]
+	}
+	slices.SortStableFunc(ranks, orders[order].compare)
+	return mapped(ranks, func(row *keyRow) keyRow { return *row })
 }
 
 func (m *model) filterable() bool { return m.screen == &m.tree || m.screen == &m.biggest }
@@ -102,8 +108,14 @@ func (m *model) filterNote(filter keyspace.Filter) theme.Line {
 type filterPrompt struct{ field *field }
 
 func (p *filterPrompt) bindings(m *model) []binding {
+	keep := can("keep", m.pop)
+	if _, shown := m.currentRow(); !shown && m.filter.Text != "" {
+		if find := m.listMore(); find.why == "" {
+			keep = offer{hint: "find keys with this in their name", run: func() tea.Cmd { m.pop(); return find.run() }}
+		}
+	}
 	return []binding{
-		bind("", can("keep", m.pop), "enter", "down"),
+		bind("", keep, "enter", "down"),
 		bind("", can("clear", func() { m.pop(); m.filterText("") }), "esc"),
 	}
 }

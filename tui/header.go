@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/internal/units"
@@ -55,7 +54,7 @@ func (m *model) role() theme.Line {
 		role = theme.Join(role, theme.Accent.Of("  read-only"))
 	}
 	if total.State != server.Healthy {
-		role = theme.Join(role, theme.Gap(2), theme.CriticalBadge.Of(" "+strings.ToUpper(string(total.State))+" "))
+		role = theme.Join(role, theme.Gap(2), stateBadge(total.State))
 	}
 	return role
 }

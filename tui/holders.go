@@ -2,11 +2,8 @@ package tui
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/rdtop/rdtop/collectors/vitals"
 	"github.com/rdtop/rdtop/internal/units"
 	"github.com/rdtop/rdtop/theme"
 )
@@ -18,14 +15,14 @@ type holder struct {
 	role          theme.Role
 }
 
-// holders leaves out what is unknown or nothing.
+// holders leaves out what is unknown or nothing. A job makes the split by TTL unknown until the next scan.
 func (m *model) holders() []holder {
 	var scanned, noTTL int64
-	if m.Keys != nil && m.session.Dump() == nil {
+	if m.Keys != nil && m.session.Dump() == nil && !m.outdated() {
 		scanned, noTTL = m.Keys.Bytes, m.Keys.NoTTLBytes
 	}
 	h := m.Vitals.Total.Sample.Memory.Holders(scanned, noTTL)
-	all := []holder{{"keys", "", h.Keys, theme.Accent}}
+	all := []holder{{"keys", "with and without a TTL", h.Keys, theme.Accent}}
 	if h.NoTTL.Known {
 		all = []holder{{"no TTL", "keys that never expire", h.NoTTL.Value, theme.Warning}, {"with TTL", "keys that will expire", h.WithTTL.Value, theme.Accent}}
 	}
@@ -74,61 +71,4 @@ func (m *model) holdersPane() pane {
 		lines[0] = theme.Stack(width, parts...)
 		return lines
 	}}
-}
-
-func databaseLine(db vitals.Database) theme.Line {
-	text := fmt.Sprintf("%s keys, %s with a TTL", units.Short(db.Keys), units.Percent(share(db.Expires, db.Keys)))
-	if db.Expires > 0 && db.AverageTTL.Known {
-		text += ", avg " + units.Duration(db.AverageTTL.Value)
-	}
-	return theme.Join(theme.Accent.Sprintf("db%d ", db.Number), theme.Plain.Of(text))
-}
-
-func databaseLines(sample *vitals.Sample) (lines []theme.Line) {
-	for _, db := range sample.Databases {
-		lines = append(lines, databaseLine(db))
-	}
-	if lines == nil {
-		return []theme.Line{theme.Dim.Of("no keys")}
-	}
-	return lines
-}
-
-func traffic(status *vitals.Status) theme.Line {
-	return theme.Dotted(
-		theme.Plain.Of(known(status.Sample.Clients, func(n int64) string { return counted(n, "client") })),
-		theme.Plain.Of(known(status.Rates.Commands, func(rate float64) string { return units.Short(int64(rate)) })+" ops/s"))
-}
-
-// databasesPane gives each database a line, or runs them together if they are too many for that.
-func databasesPane(status *vitals.Status) pane {
-	return pane{
-		title: theme.Heading.Of("Keyspace"),
-		note:  func() theme.Line { return traffic(status) },
-		content: func(width, height int) []theme.Line {
-			lines := databaseLines(status.Sample)
-			if len(lines) > height {
-				return theme.Separate(theme.Gap(3), lines...).Wrap(width)
-			}
-			lines = slices.Concat(lines, []theme.Line{nil}, serverFacts(status.Sample, width))
-			return lines[:min(height, len(lines))]
-		},
-	}
-}
-
-func serverFacts(sample *vitals.Sample, width int) []theme.Line {
-	var evicts string
-	switch {
-	case !sample.Memory.Limited():
-		evicts = "no maxmemory"
-	case strings.HasPrefix(sample.Policy, "volatile"):
-		evicts = "evicts only keys with a TTL"
-	case strings.HasPrefix(sample.Policy, "allkeys"):
-		evicts = "evicts any key"
-	case sample.Policy == "noeviction":
-		evicts = "refuses writes when full"
-	}
-	return slices.Concat(
-		fact("Policy", theme.Dotted(theme.Plain.Of(cmp.Or(sample.Policy, unknown)), theme.Dim.Of(evicts)), width),
-		fact("Resident", theme.Plain.Of(known(sample.Memory.Resident, units.Bytes)), width))
 }

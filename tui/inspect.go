@@ -23,9 +23,7 @@ func (m *model) inspect() offer {
 	case m.screen == &m.findings:
 		return m.findings.inFull(m)
 	case m.screen == &m.history:
-		o := m.history.open(m)
-		o.hint = ""
-		return o
+		return m.history.open(m).named("")
 	}
 	return cannot("There is nothing to inspect.")
 }

@@ -62,6 +62,40 @@ func TestOnlyADeliberateAnswerConfirms(t *testing.T) {
 	wantKeys(t, s, "*", 571)
 }
 
+func TestAPlanSaysWhatItsMarksTakeInUnseen(t *testing.T) {
+	t.Parallel()
+	s := shop(t)
+	testserver.Do(t, s, "expire", "report:1", 3600)
+	u := look(t, on(s.Target()))
+	u.Type("2" + space + space + "Nd")
+	u.Sees(`DELETE 500 keys`, `not on the screen: 1 of 2`, `keys that it hides`)
+	u.Type(escape + "5d")
+	u.Sees(`Plans for keys are made in`)
+
+	u.Type("2ug" + space + "N")
+	u.Sees(`(?m)^ [> ]\+ .*report:<n>`)
+	u.Type("d")
+	u.Sees(`DELETE 299 keys`)
+	u.Loses(`not on the screen|it hides`)
+}
+
+func TestAnUndoCanGoElsewhereUnderAPrefix(t *testing.T) {
+	t.Parallel()
+	s, other := shop(t), testserver.Start(t)
+	u := look(t, on(s.Target()))
+	u.Type("d")
+	u.confirm("delete 300")
+	u.Sees(`DELETE done`)
+	u.Type("U")
+	u.Sees(`UNDO delete \S+ 300 keys`)
+	u.Type("/" + other.Addr + tab + "saved:" + enter)
+	u.Sees(`Server +`+other.Addr, `saved: before its name`)
+	u.confirm("undo 300")
+	u.Sees(`UNDO done`)
+	wantKeys(t, other, "saved:report:*", 300)
+	wantKeys(t, s, "*report:*", 0)
+}
+
 func TestATTLIsGiven(t *testing.T) {
 	t.Parallel()
 	s := shop(t)
@@ -142,8 +176,10 @@ func TestStoppingAJob(t *testing.T) {
 	s := shop(t)
 	u := look(t, on(s.Target()))
 	u.deleteSlowly()
+	u.Sees(`from before the job`, `Held by +keys `)
 	u.Type("x")
-	u.Sees(`DELETE stopped`, `R resume`)
+	u.Sees(`DELETE stopped`, `R resume`, `Held by +no TTL `)
+	u.Loses(`from before the job`)
 	if left := count(t, s, "report:*"); left == 0 || left == 300 {
 		t.Errorf("%d reports are left", left)
 	}

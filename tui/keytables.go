@@ -2,22 +2,37 @@ package tui
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 
+	"github.com/rdtop/rdtop/actions"
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/internal/units"
 	"github.com/rdtop/rdtop/theme"
 )
 
 // keyRow is a branch, a group or a key in a list.
-type keyRow struct{ keyspace.Row }
+type keyRow struct {
+	keyspace.Row
+	// id starts with the whole name, so it also sorts by name. The kind tells a group from a key
+	// that is spelt like it.
+	id string
+}
 
-func (r keyRow) identity() string { return fmt.Sprint(r.DB, " ", rowName(r.Row)) }
+func (r keyRow) identity() string { return r.id }
+
+// gone reports whether the row is of a group that only the earlier scan found.
+func (r keyRow) gone() bool { return r.Keys == 0 }
 
 func asKeyRows(rows []keyspace.Row) []keyRow {
-	return mapped(rows, func(row keyspace.Row) keyRow { return keyRow{row} })
+	return mapped(rows, func(row keyspace.Row) keyRow {
+		name := string(row.Name)
+		if row.Kind != keyspace.KeyRow {
+			name = row.String()
+		}
+		return keyRow{row, name + "\x00" + strconv.Itoa(row.DB) + " " + strconv.Itoa(int(row.Kind))}
+	})
 }
 
 func rowName(row keyspace.Row) string {
@@ -50,9 +65,24 @@ func (m *model) summary() *keyspace.Summary {
 	return m.Keys.Summary
 }
 
+// outdated reports whether a job has changed the server since the keys in view were scanned.
+func (m *model) outdated() bool {
+	if m.session.Dump() != nil || m.Keys == nil || m.Job == nil || m.Job.Action == actions.Remedy {
+		return false
+	}
+	return m.Job.Done > 0 && m.Keys.Started.Before(m.Job.Began)
+}
+
+func (m *model) outdatedNote() theme.Line {
+	if !m.outdated() {
+		return nil
+	}
+	return theme.Warning.Of("from before the job")
+}
+
 // estimates returns the signs that go before a row's size and its count.
 func (m *model) estimates(kind keyspace.RowKind) (size, count string) {
-	if m.Keys.Estimated() && kind != keyspace.KeyRow {
+	if (m.Keys.Estimated() || m.outdated()) && kind != keyspace.KeyRow {
 		return "~", "~"
 	}
 	if m.Keys.Progress.Modelled {
@@ -77,6 +107,9 @@ func (m *model) keyColumns(whole int64, barFrom int) []column[keyRow] {
 	}
 	return []column[keyRow]{
 		{title: "SIZE", width: 9, right: true, cell: func(r keyRow) theme.Line {
+			if r.gone() {
+				return theme.Dim.Of("gone")
+			}
 			sign, _ := m.estimates(r.Kind)
 			return theme.Strong.Of(sign + units.Bytes(r.Bytes))
 		}},
@@ -91,7 +124,7 @@ func (m *model) finishKeyTable(columns []column[keyRow], rows []keyRow, title st
 		columns = append(columns, column[keyRow]{title: "DB", width: 3, right: true, cell: func(r keyRow) theme.Line { return theme.Dim.Sprintf("%d", r.DB) }})
 	}
 	columns = append(columns, column[keyRow]{title: " " + title, cell: func(r keyRow) theme.Line { return indent(pathLine(r.Path)) }})
-	return table[keyRow]{columns: columns, marked: m.markedRows(), empty: empty}
+	return table[keyRow]{columns: columns, marked: m.markedRows(), faded: m.outdated(), empty: empty}
 }
 
 func (m *model) groupTable(rows []keyRow, empty theme.Line) table[keyRow] {
@@ -107,6 +140,9 @@ func (m *model) groupTable(rows []keyRow, empty theme.Line) table[keyRow] {
 		}},
 		column[keyRow]{title: "AVERAGE", width: 9, right: true, from: 110, cell: func(r keyRow) theme.Line { return theme.Plain.Of(units.Bytes(r.Bytes / max(1, r.Keys))) }},
 		column[keyRow]{title: "NO TTL", width: 7, right: true, from: 48, cell: func(r keyRow) theme.Line {
+			if r.gone() {
+				return nil
+			}
 			if r.NoTTLShare() >= 0.5 {
 				return theme.Warning.Of(units.Percent(r.NoTTLShare()))
 			}

@@ -76,7 +76,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case session.Snapshot:
-		m.take(msg)
+		cmd = m.take(msg)
 	case step:
 		cmd = msg()
 	case tea.KeyPressMsg:
@@ -97,7 +97,7 @@ func (m *model) View() tea.View {
 	return view
 }
 
-func (m *model) take(snapshot session.Snapshot) {
+func (m *model) take(snapshot session.Snapshot) tea.Cmd {
 	before := m.Job
 	m.Snapshot = snapshot
 	if time.Now().After(m.flashUntil) {
@@ -110,7 +110,11 @@ func (m *model) take(snapshot session.Snapshot) {
 	case before == nil || before.State != job.State:
 		m.flash = nil
 	}
+	if m.screen == &m.tree {
+		return m.tree.catchUp(m)
+	}
 	m.screen.refresh(m)
+	return nil
 }
 
 func (m *model) show(s screen) {

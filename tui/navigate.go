@@ -41,8 +41,7 @@ func (m *model) sideways(by int) offer {
 	} else if by < 0 {
 		o = m.back()
 	}
-	o.hint = ""
-	return o
+	return o.named("")
 }
 
 func (m *model) back() offer {

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -37,11 +35,14 @@ func (m *model) planFor(action actions.Action, hint string) offer {
 	if why := m.whyNoJob(); why != "" {
 		return cannot(why)
 	}
+	if _, listsKeys := m.screen.(keyScreen); !listsKeys {
+		return cannot("Plans for keys are made in 1 Overview, 2 Keys or 3 Biggest.")
+	}
 	if why := m.whyUnmarkable(); why != "" && len(m.marks) == 0 {
 		return cannot(why)
 	}
-	if _, listsKeys := m.screen.(keyScreen); !listsKeys {
-		hint = ""
+	if len(m.marks) > 0 && action == actions.Delete {
+		hint += " marked"
 	}
 	return offer{hint: hint, run: func() tea.Cmd {
 		o := newOrder(m, action, m.chosen().selector())
@@ -60,10 +61,11 @@ type order struct {
 	destination string
 	keepUndo    bool
 	form        *form
+	warnings    []string
 }
 
 func newOrder(m *model, action actions.Action, marked *keyspace.Selector) *order {
-	o := &order{request: actions.Request{Action: action, Rate: actions.DefaultRate}, selector: *marked, keepUndo: true}
+	o := &order{request: actions.Request{Action: action, Rate: actions.DefaultRate}, selector: *marked, keepUndo: true, warnings: m.unseenMarks()}
 	o.form = &form{title: "Narrow the delete", intro: theme.Plain.Of(brief(marked.String())), verb: "plan", submit: func() (tea.Cmd, error) {
 		if err := o.complete().Check(); err != nil {
 			return nil, err
@@ -88,18 +90,34 @@ func (o *order) ttlEntries() []entry {
 }
 
 func (o *order) moveEntries() []entry {
-	to := textEntry("To", "", "host:port, a redis:// URL or a named target. A password goes in the URL.", func(text string) error {
+	to := destinationEntry("", func(text string) error {
 		if o.destination = text; text == "" {
 			return errors.New("name the server to move the keys to")
 		}
 		return nil
 	})
-	to.field.conceal = concealPassword
 	return []entry{
 		to,
 		{label: "Only copy", hint: "Leave the keys on this server too.", ticked: &o.request.Copy},
 		{label: "Replace", hint: "Overwrite keys of the same name there. Otherwise they are skipped.", ticked: &o.request.Replace},
 	}
+}
+
+func destinationEntry(hint string, apply func(string) error) entry {
+	to := textEntry("To", "", "host:port, a redis:// URL or a named target. A password goes in the URL. "+hint, apply)
+	to.field.conceal = concealPassword
+	return to
+}
+
+func rateEntry(rate *int) entry {
+	return textEntry("Keys a second", strconv.Itoa(*rate), "0 lifts the cap. The job still waits when the server slows.", func(text string) error {
+		parsed, err := strconv.ParseUint(strings.ReplaceAll(text, ",", ""), 10, 31)
+		if err != nil {
+			return fmt.Errorf("%q is not a whole number", text)
+		}
+		*rate = int(parsed)
+		return nil
+	})
 }
 
 func (o *order) conditionEntries() []entry {
@@ -112,12 +130,7 @@ func (o *order) conditionEntries() []entry {
 		parsedEntry("Except prefixes", "", `Leave names that start with any of these. Put spaces between them; \x20 is a space.`, &s.Except, func(text string) ([]keyspace.Name, error) {
 			return mapped(strings.Fields(text), keyspace.ParseName), nil
 		}),
-		textEntry("Keys a second", strconv.Itoa(o.request.Rate), "0 lifts the cap. The job still waits when the server slows.", func(text string) (err error) {
-			if o.request.Rate, err = strconv.Atoi(strings.ReplaceAll(text, ",", "")); err != nil {
-				return fmt.Errorf("%q is not a whole number", text)
-			}
-			return nil
-		}),
+		rateEntry(&o.request.Rate),
 		{label: "Save for undo", hint: "Write each value to disk first. Without it, the job cannot be undone.", ticked: &o.keepUndo},
 	}
 }
@@ -131,14 +144,7 @@ func (o *order) complete() *actions.Request {
 
 func (o *order) plan(m *model) tea.Cmd {
 	request, destination := *o.complete(), o.destination
-	narrow := func() {
-		if m.pop(); !slices.Contains(m.dialogs, dialog(o.form)) {
-			m.push(o.form)
-		}
-	}
-	return m.propose(string(request.Action), narrow, func(ctx context.Context, w *waiting) (*session.Proposal, error) {
-		return m.session.Plan(ctx, request, destination, func(progress keyspace.Progress) {
-			w.progress.Store(new(theme.Dotted(reading("Listing the keys", progress), pace(false, progress.Waiting, keyspace.Maybe[time.Duration]{}), theme.Dim.Of("nothing is changed yet"))))
-		})
+	return m.propose(string(request.Action), backdrop{form: o.form, hint: "narrow, rate, undo", warnings: o.warnings, usesMarks: true}, func(ctx context.Context, w *waiting) (*session.Proposal, error) {
+		return m.session.Plan(ctx, request, destination, w.watch("Listing the keys"))
 	})
 }

@@ -78,7 +78,9 @@ func (o *overviewScreen) draw(m *model, width, height int) []theme.Line {
 	}
 	return append(lines, m.drawPane(pane{
 		title: theme.Heading.Of("Largest groups"),
-		note:  func() theme.Line { return theme.Dotted(m.totalNote(m.summary()), o.groups.position()) },
+		note: func() theme.Line {
+			return theme.Dotted(m.outdatedNote(), m.totalNote(m.summary()), o.groups.position())
+		},
 		content: func(width, height int) []theme.Line {
 			return m.groupTable(o.groups.rows, m.whyNoKeys(false)).draw(&o.groups, width, height)
 		},

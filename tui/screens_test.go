@@ -66,7 +66,7 @@ func TestDrillingFilteringAndSorting(t *testing.T) {
 	u.Sees(`by name`, `(?s)outbox.*report:<n>.*user:`, cursorOn("user:<n>:<...>"))
 
 	u.Type(escape + "/session:17" + enter)
-	u.Sees(`i inspects the key`)
+	u.Sees(`found 11 keys with session:17`)
 	u.Type("i")
 	u.Sees(`Length +500 bytes`, `ssssssss`)
 }
@@ -78,6 +78,43 @@ func TestARescanShowsWhatChanged(t *testing.T) {
 	testserver.Check(t, s.Load(t.Context(), 100, func(n int) []any { return []any{"set", fmt.Sprint("report:", 1000+n), strings.Repeat("r", 1000)} }))
 	u.Type("2r")
 	u.Sees(`Scanned 671`, `400 .*\+\d+ KiB +report:<n>`, `same +session:<n>`, `and \+100 keys since the last scan`)
+}
+
+func TestAVanishedGroupKeepsARowThatCannotBeChosen(t *testing.T) {
+	t.Parallel()
+	s := shop(t)
+	u := look(t, on(s.Target()))
+	testserver.Check(t, s.Load(t.Context(), 200, func(n int) []any { return []any{"del", fmt.Sprint("session:", n)} }))
+	u.Type("2r")
+	u.Sees(`Scanned 371`, `gone .* -\d+ KiB +session:<n>`)
+	u.Type("Gd")
+	u.Sees(`no keys since the last scan`)
+}
+
+func TestAnyKeyOfAGroupCanBeListedFoundAndDeleted(t *testing.T) {
+	t.Parallel()
+	s := shop(t)
+	testserver.Do(t, s, "set", "report:98765", "small")
+	testserver.Do(t, s, "set", "other:98765", "small")
+	for _, options := range []session.Options{{Dump: dumpOf(t, s)}, on(s.Target())} {
+		u := look(t, options)
+		u.Type("2" + enter)
+		u.Sees(`largest of 301 keys`, `a list more`)
+		u.Type("a")
+		u.Sees(`found 301 keys`)
+		u.Type("G")
+		u.Sees(cursorOn("report:98765"))
+		u.Type(escape + "/T:9876" + enter)
+		u.Sees(`found 1 key with T:9876`, cursorOn("report:98765"))
+		if options.Target != nil {
+			u.Type("d")
+			u.Sees(`Press  y  to start`)
+			u.Type("y")
+			u.Sees(`DELETE done: 1 of 1`)
+		}
+	}
+	wantKeys(t, s, "report:98765", 0)
+	wantKeys(t, s, "*", 572)
 }
 
 func TestAScanCanBePausedAndIsMarkedAsAnEstimate(t *testing.T) {

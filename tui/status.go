@@ -106,8 +106,10 @@ func (m *model) whyNoKeys(filtered bool) theme.Line {
 		return theme.Dim.Of("There are no keys.")
 	case keys.Keys == 0:
 		return theme.Dim.Of("Reading the first keys.")
+	case filtered && m.screen == &m.tree && m.tree.here().listing != nil:
+		return theme.Dim.Of("No such key was found. esc goes back.")
 	case filtered && m.filter.Text != "":
-		return theme.Dim.Of("No name here contains that text. i inspects the key with exactly that name, and esc shows all.")
+		return theme.Dim.Of("No name listed here contains that text. Press a to search all the keys for it, or i to inspect the key of exactly that name.")
 	case filtered && m.filter != keyspace.Filter{}:
 		return theme.Dim.Of("Nothing here passes the filters. esc shows all.")
 	}

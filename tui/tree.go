@@ -3,7 +3,8 @@ package tui
 import (
 	"cmp"
 	"slices"
-	"strings"
+
+	tea "charm.land/bubbletea/v2"
 
 	"github.com/rdtop/rdtop/collectors/doctor"
 	"github.com/rdtop/rdtop/collectors/keyspace"
@@ -17,12 +18,15 @@ const detailHeight = 7
 type treeScreen struct {
 	// trail leads from the top to the place in view.
 	trail []*place
+	// building is set while rows are being built in the background.
+	building bool
 }
 
-// place is a level of the tree, or the keys that a finding is about.
+// place is a level of the tree, the keys that a finding is about, or a listing of either.
 type place struct {
 	path    keyspace.Path
 	finding *doctor.Finding
+	listing *listing
 	// scope is what a finding adds to the filter, here and below.
 	scope keyspace.Filter
 	list[keyRow]
@@ -45,10 +49,64 @@ func (t *treeScreen) focus() *cursor         { return &t.here().cursor }
 func (t *treeScreen) keyRows() *list[keyRow] { return &t.here().list }
 
 func (t *treeScreen) refresh(m *model) {
-	if p := t.here(); m.Keys != nil && p.seen != m.viewpoint() {
-		p.seen = m.viewpoint()
-		p.set(asKeyRows(m.sorted(p.read(m.Keys.Summary, p.within(m.filter)))))
+	if p, now := t.here(), m.viewpoint(); m.Keys != nil && p.seen != now {
+		p.adopt(now, p.read(now))
 	}
+}
+
+// catchUp is refresh for a new snapshot. A level can have thousands of rows, so they are built
+// in the background, where no key press waits for them.
+func (t *treeScreen) catchUp(m *model) tea.Cmd {
+	p, now := t.here(), m.viewpoint()
+	if m.Keys == nil || p.seen == now || t.building {
+		return nil
+	}
+	t.building = true
+	before := p.seen
+	return func() tea.Msg {
+		built := p.read(now)
+		return step(func() tea.Cmd {
+			if t.building = false; p.seen == before {
+				p.adopt(now, built)
+			}
+			return t.catchUp(m)
+		})
+	}
+}
+
+// level is a place's rows, and the summary that they come from.
+type level struct {
+	view *keyspace.Summary
+	rows []keyRow
+}
+
+func (p *place) adopt(seen viewpoint, built level) {
+	p.seen, p.view = seen, built.view
+	p.set(built.rows)
+}
+
+// read uses only what never changes in a place, so any goroutine may call it.
+func (p *place) read(from viewpoint) level {
+	filter, view := p.within(from.filter), from.keys.Summary
+	if p.listing != nil {
+		return level{view, sorted(p.listing.rows(filter), from.order)}
+	}
+	named := filter
+	if p.holdsKeys() {
+		// Inside a group, the text is looked for in the keys' own names too.
+		filter.Text = ""
+	}
+	if filter != (keyspace.Filter{}) {
+		view = view.Narrow(filter)
+	}
+	if p.finding != nil {
+		return level{view, sorted(concerned(view, p.finding.Selector), from.order)}
+	}
+	rows := view.Level(p.path)
+	if p.holdsKeys() && !named.ShowsText(p.path.String) {
+		rows = slices.DeleteFunc(rows, func(row keyspace.Row) bool { return !named.Shows(row.Record) })
+	}
+	return level{view, sorted(rows, from.order)}
 }
 
 func (p *place) within(filter keyspace.Filter) keyspace.Filter {
@@ -60,59 +118,15 @@ func (p *place) holdsKeys() bool {
 	return p.path.Kind == keyspace.GroupRow || p.path.Kind == keyspace.OverflowRow
 }
 
-func (p *place) read(summary *keyspace.Summary, filter keyspace.Filter) []keyspace.Row {
-	text := strings.ToLower(filter.Text)
-	if p.holdsKeys() {
-		// Inside a group, the text is looked for in the keys' own names too.
-		filter.Text = ""
-	}
-	p.view = summary.Narrow(filter)
-	if p.finding != nil {
-		return concerned(p.view, p.finding.Selector)
-	}
-	return slices.DeleteFunc(p.view.Level(p.path), func(row keyspace.Row) bool {
-		return p.holdsKeys() && !strings.Contains(strings.ToLower(p.path.String()+"\n"+rowName(row)), text)
-	})
-}
-
-// concerned returns the rows that stand for a finding's keys: the keys that it names, where the
-// scan kept them, and otherwise their groups.
-func concerned(summary *keyspace.Summary, selector *keyspace.Selector) (rows []keyspace.Row) {
-	for _, group := range summary.Groups {
-		members := slices.DeleteFunc(group.Members(), func(r keyspace.Record) bool { return !selector.MatchName(r.Key()) })
-		if selector.Names == nil || len(members) == 0 {
-			if len(members) > 0 || namesPartOf(selector, group) {
-				rows = append(rows, group)
-			}
-			continue
-		}
-		for _, member := range members {
-			rows = append(rows, keyspace.KeyRowOf(member))
-		}
-	}
-	return rows
-}
-
-func namesPartOf(selector *keyspace.Selector, group keyspace.Row) bool {
-	for name := range selector.Names.All() {
-		if group.Group.Match(name) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(selector.Groups, func(rule keyspace.GroupRule) bool {
-		return (!rule.DB.Known || rule.DB.Value == group.DB) && rule.Group.Covers(group.Group)
-	})
-}
-
 func (t *treeScreen) open(m *model) offer {
 	row, ok := t.here().current()
 	switch {
 	case !ok:
 		return cannot("There is nothing to open.")
 	case row.Kind == keyspace.KeyRow:
-		o := m.inspect()
-		o.hint = "inspect"
-		return o
+		return m.inspect().named("inspect")
+	case row.gone():
+		return cannot(groupIsGone)
 	}
 	return can("open", func() {
 		t.here().placed = true
@@ -136,7 +150,9 @@ func (t *treeScreen) draw(m *model, width, height int) []theme.Line {
 	p := t.here()
 	rows := pane{
 		title: p.heading(),
-		note:  func() theme.Line { return theme.Dotted(m.filterNote(p.within(m.filter)), p.extent(m), p.position()) },
+		note: func() theme.Line {
+			return theme.Dotted(m.outdatedNote(), m.filterNote(p.within(m.filter)), p.extent(m), p.position())
+		},
 		content: func(width, height int) []theme.Line {
 			if slices.ContainsFunc(p.rows, func(r keyRow) bool { return r.Record == nil }) {
 				return m.groupTable(p.rows, nil).draw(&p.list, width, height)
@@ -144,7 +160,7 @@ func (t *treeScreen) draw(m *model, width, height int) []theme.Line {
 			return m.recordTable(p.rows, m.whyNoKeys(true)).draw(&p.list, width, height)
 		},
 	}
-	return m.withKeyDetail(rows, width, height)
+	return m.withKeyDetail(rows, p.seen, width, height)
 }
 
 func (p *place) heading() theme.Line {
@@ -157,17 +173,27 @@ func (p *place) heading() theme.Line {
 	return theme.Heading.Of("All keys")
 }
 
+// group returns the row of the group whose keys the place holds, if it is such a place.
+func (p *place) group() (keyspace.Row, bool) {
+	if p.holdsKeys() && p.view != nil {
+		if at := slices.IndexFunc(p.view.Groups, func(r keyspace.Row) bool { return r.Path == p.path }); at >= 0 {
+			return p.view.Groups[at], true
+		}
+	}
+	return keyspace.Row{}, false
+}
+
 // extent says how much the place holds. A group shows only its largest keys.
 func (p *place) extent(m *model) theme.Line {
 	if p.view == nil {
 		return nil
 	}
-	if p.holdsKeys() {
-		at := slices.IndexFunc(p.view.Groups, func(r keyspace.Row) bool { return r.Path == p.path })
-		if at >= 0 && p.view.Groups[at].Keys > int64(len(p.rows)) {
-			_, sign := m.estimates(keyspace.GroupRow)
-			return theme.Dim.Sprintf("largest of %s%s", sign, counted(p.view.Groups[at].Keys, "key"))
-		}
+	if p.listing != nil {
+		return p.listing.extent()
+	}
+	if group, ok := p.group(); ok && group.Keys > int64(len(p.rows)) {
+		_, sign := m.estimates(keyspace.GroupRow)
+		return theme.Dim.Sprintf("largest of %s%s", sign, counted(group.Keys, "key"))
 	}
 	var sum keyspace.Tally
 	for _, row := range p.rows {

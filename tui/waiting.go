@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/theme"
 )
 
@@ -21,6 +22,13 @@ type waiting struct {
 }
 
 func (w *waiting) release() { w.cancel() }
+
+// watch returns the function by which a scan shows its progress in the window.
+func (w *waiting) watch(verb string) func(keyspace.Progress) {
+	return func(progress keyspace.Progress) {
+		w.progress.Store(new(theme.Dotted(reading(verb, progress), pace(false, progress.Waiting, keyspace.Maybe[time.Duration]{}), theme.Dim.Of("this only reads"))))
+	}
+}
 
 func (w *waiting) bindings(m *model) []binding {
 	if w.failure != nil {

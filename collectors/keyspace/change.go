@@ -136,8 +136,8 @@ func (g Group) foldsIn(other Group) bool {
 }
 
 // compareRows sets the change of a level's rows. It stays unknown for a row whose keys the
-// earlier groups had folded in with others.
-func compareRows(rows, earlier []Row) {
+// earlier groups had folded in with others. It returns the earlier groups that nothing is left of.
+func compareRows(rows, groups, earlier []Row) (vanished []Row) {
 	var now, then []Total
 	owner := map[Path]int{}
 	for i, row := range rows {
@@ -146,10 +146,8 @@ func compareRows(rows, earlier []Row) {
 			owner[f.Path] = i
 		}
 	}
-	if len(rows) > 0 {
-		for _, group := range rows[0].view.Groups {
-			now = append(now, group.Total())
-		}
+	for _, group := range groups {
+		now = append(now, group.Total())
 	}
 	nowSide := newSide(now)
 	for _, group := range earlier {
@@ -159,6 +157,9 @@ func compareRows(rows, earlier []Row) {
 		if !found && !nowSide.has[home] {
 			at = slices.IndexFunc(rows, func(r Row) bool { return r.Kind == BranchRow && r.DB == home.DB && r.Group.foldsIn(home.Group) })
 			found = at >= 0
+			if !found && group.Kind == GroupRow {
+				vanished = append(vanished, group)
+			}
 		}
 		if found {
 			rows[at].Change.Value = rows[at].Change.Value.Minus(group.Tally)
@@ -170,4 +171,12 @@ func compareRows(rows, earlier []Row) {
 			rows[at].Change = Maybe[Tally]{}
 		}
 	}
+	if len(vanished) == 0 {
+		return nil
+	}
+	unfolded := map[Path]bool{}
+	for _, group := range groups {
+		unfolded[thenSide.home(group.Path)] = true
+	}
+	return slices.DeleteFunc(vanished, func(group Row) bool { return unfolded[group.Path] })
 }

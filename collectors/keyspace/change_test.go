@@ -34,7 +34,7 @@ func TestLevelShowsChange(t *testing.T) {
 	for _, row := range slices.Concat(top, now.Level(top[0].Path)) {
 		got = append(got, row.Change.Value.Keys)
 	}
-	if want := []int64{3, -2, 5, 2}; !slices.Equal(got, want) {
+	if want := []int64{3, -2, 5, 2, -4}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 

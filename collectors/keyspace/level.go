@@ -5,7 +5,8 @@ import "strings"
 // Level returns the rows directly under a path, the largest first. The top holds the rows of
 // every database, and a group holds its largest keys. A row skips ahead to where its groups
 // part, so no level has a lone row that only leads to another. A path that has since been
-// folded away has no rows.
+// folded away has no rows. Once a scan is complete, the groups that only the earlier one had
+// come last, as rows without keys.
 func (s *Summary) Level(path Path) []Row {
 	if path.Kind == GroupRow || path.Kind == OverflowRow {
 		return s.keysOf(path)
@@ -27,7 +28,11 @@ func (s *Summary) Level(path Path) []Row {
 		}
 	}
 	if s.earlier != nil {
-		compareRows(rows, s.earlier.Narrow(s.filter).Groups)
+		for _, group := range compareRows(rows, s.Groups, s.earlier.Narrow(s.filter).Groups) {
+			if s.Progress.Complete && (path.Kind == 0 || group.families[0].startsWith(path.DB, stem, ends)) {
+				rows = append(rows, Row{Path: group.Path, Change: Some(Tally{}.Minus(group.Tally)), view: s})
+			}
+		}
 	}
 	for i := range rows {
 		rows[i].becomeKey()

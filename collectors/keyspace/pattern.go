@@ -37,6 +37,19 @@ var globQuoter = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`,
 // quoteGlob returns the glob that matches only these bytes.
 func quoteGlob(literal Name) string { return globQuoter.Replace(string(literal)) }
 
+// Containing returns the pattern of the names that hold the text, with ASCII letters in either case.
+func Containing(text Name) Pattern {
+	glob := []byte{'*'}
+	for _, b := range []byte(text) {
+		if lower := b | ' '; 'a' <= lower && lower <= 'z' {
+			glob = append(glob, '[', lower, lower&^' ', ']')
+		} else {
+			glob = append(glob, '\\', b)
+		}
+	}
+	return Pattern(append(glob, '*'))
+}
+
 // Match answers as SCAN's MATCH does, in time bounded by the product of the two lengths:
 // only the latest star is ever tried again.
 func (p Pattern) Match(name Name) bool {

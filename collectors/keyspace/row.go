@@ -130,7 +130,7 @@ func (r Row) Selector() *Selector {
 		selector.Names = NewNameSet(Key{r.DB, r.Name})
 	case r.Group.isName():
 		selector.Names = NewNameSet(Key{r.DB, r.Group.Prefix()})
-	case r.view.filter.showsText(r.stem().String):
+	case r.view.filter.ShowsText(r.stem().String):
 		selector.Groups = []GroupRule{r.view.rule(r.Path)}
 	default:
 		for _, f := range r.families {

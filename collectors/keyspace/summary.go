@@ -30,7 +30,11 @@ type Filter struct {
 	Node string
 }
 
-func (f Filter) showsText(spelling func() string) bool {
+// Shows reports whether a key passes the filter.
+func (f Filter) Shows(r *Record) bool { return f.showsPlace(r) && f.ShowsText(r.Name.String) }
+
+// ShowsText reports whether a spelling passes the filter. It is asked for only if it matters.
+func (f Filter) ShowsText(spelling func() string) bool {
 	return f.Text == "" || strings.Contains(strings.ToLower(spelling()), strings.ToLower(f.Text))
 }
 
@@ -61,7 +65,7 @@ func (s *Summary) Narrow(filter Filter) *Summary {
 		if filter.NoTTL {
 			tally = tally.withoutTTL()
 		}
-		if tally.Keys > 0 && filter.showsText(f.stem().String) {
+		if tally.Keys > 0 && filter.ShowsText(f.stem().String) {
 			view.Tally = view.Plus(tally)
 			view.Groups = append(view.Groups, Row{Path: f.Path, Tally: tally, view: view, families: s.census.families[i : i+1 : i+1]})
 		}
@@ -83,7 +87,7 @@ func (s *Summary) Since(earlier *Summary) *Summary {
 // Biggest returns the largest keys, of one type or, if that is empty, of all.
 func (s *Summary) Biggest(of Type) []Record {
 	return largest(slices.DeleteFunc(slices.Clone(s.census.biggest), func(r *Record) bool {
-		return of != "" && r.Type != of || !s.filter.showsPlace(r) || !s.filter.showsText(r.Name.String)
+		return of != "" && r.Type != of || !s.filter.Shows(r)
 	}), s.census.top)
 }
 

@@ -18,6 +18,8 @@ const historyEvery = 10 * time.Second
 // Job is a job of this session at one moment, with the user's hand on it.
 type Job struct {
 	actions.Summary
+	// Began is when this session started or resumed it.
+	Began  time.Time
 	Paused bool
 	Rate   int
 
@@ -43,6 +45,7 @@ func (s Snapshot) Jobs() []actions.Summary {
 
 type running struct {
 	*actions.Job
+	began time.Time
 	// final is set once the job has ended and the history holds it.
 	final atomic.Pointer[Job]
 }
@@ -52,7 +55,7 @@ func (r *running) snapshot() *Job {
 		return final
 	}
 	throttle := r.Throttle()
-	job := &Job{Summary: r.Snapshot(), Paused: throttle.Paused(), Rate: throttle.Rate(), Throttle: throttle, Stop: r.Stop}
+	job := &Job{Summary: r.Snapshot(), Began: r.began, Paused: throttle.Paused(), Rate: throttle.Rate(), Throttle: throttle, Stop: r.Stop}
 	job.State = actions.Running
 	return job
 }
@@ -64,7 +67,7 @@ func (s *Session) run(p *Proposal) {
 		p.started <- err
 		return
 	}
-	r := &running{Job: job}
+	r := &running{Job: job, began: time.Now()}
 	s.mu.Lock()
 	s.job = r
 	s.mu.Unlock()
@@ -80,7 +83,7 @@ func (s *Session) run(p *Proposal) {
 	if s.Dump() == nil && summary.Action != actions.Remedy && summary.Done > 0 {
 		s.Rescan()
 	}
-	r.final.Store(&Job{Summary: summary})
+	r.final.Store(&Job{Summary: summary, Began: r.began})
 }
 
 func (s *Session) watchHistory() {

@@ -60,10 +60,20 @@ func (s *Session) PlanResume(ctx context.Context, id actions.ID) (*Proposal, err
 	})
 }
 
-// PlanUndo plans to reverse a job.
-func (s *Session) PlanUndo(ctx context.Context, id actions.ID) (*Proposal, error) {
-	return s.proposeFor(ctx, id, func(servers actions.Servers) (*actions.Plan, error) {
-		return s.options.Store.PlanUndo(ctx, id, servers, actions.UndoRequest{Rate: actions.DefaultRate})
+// PlanUndo plans to reverse a job, on its own server or else on the destination as the user typed it.
+func (s *Session) PlanUndo(ctx context.Context, id actions.ID, request actions.UndoRequest, destination string) (*Proposal, error) {
+	if destination == "" {
+		return s.proposeFor(ctx, id, func(servers actions.Servers) (*actions.Plan, error) {
+			return s.options.Store.PlanUndo(ctx, id, servers, request)
+		})
+	}
+	to, err := s.options.Destination(destination)
+	if err != nil {
+		return nil, err
+	}
+	request.Elsewhere = true
+	return s.propose(ctx, &to, func(servers actions.Servers) (*actions.Plan, error) {
+		return s.options.Store.PlanUndo(ctx, id, actions.Servers{Source: servers.Destination}, request)
 	})
 }
 

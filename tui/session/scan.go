@@ -48,7 +48,7 @@ func (s *Session) rescan() {
 		}
 		rows := *before.Summary
 		rows.Progress = keyspace.Progress{Modelled: rows.Progress.Modelled}
-		next.interim = &survey.Snapshot{Summary: &rows}
+		next.interim = &survey.Snapshot{Summary: &rows, Started: before.Started}
 	}
 	next.Survey = survey.New(s.doctor.Observe(s.source), survey.Options{Query: keyspace.Query{DB: s.options.DB}, Top: ranked, Earlier: next.earlier})
 	s.scan = next

@@ -1,0 +1,91 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rdtop/rdtop/actions"
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/internal/units"
+	"github.com/rdtop/rdtop/theme"
+	"github.com/rdtop/rdtop/tui/session"
+)
+
+func handled(job *actions.Summary) float64 { return share(job.Planned-job.Remaining, job.Planned) }
+
+func (m *model) describeJob(job *actions.Summary, width int) []theme.Line {
+	progress := theme.Join(theme.Gauge(stateRole(job), handled(job), min(40, width/2)), theme.Plain.Of(" "+units.Percent(handled(job))))
+	when := theme.Plain.Sprintf("%s by %s", clock(job.Started), job.Who)
+	if !job.Ended.IsZero() {
+		when = append(when, theme.Plain.Of(", ended "+clock(job.Ended))...)
+	}
+	var tempo, memory theme.Line
+	if m.jobRuns() && m.Job.ID == job.ID {
+		tempo = jobPace(m.Job)
+	}
+	if job.Frees() {
+		memory = theme.Plain.Sprintf("%s freed of %s expected", units.Bytes(job.DoneBytes), units.Bytes(job.PlannedBytes))
+	}
+	if job.MemoryAfter > 0 {
+		memory = theme.Dotted(memory, theme.Plain.Sprintf("server %s -> %s", units.Bytes(job.MemoryBefore), units.Bytes(job.MemoryAfter)))
+	}
+	undo := theme.Dim.Of("not possible")
+	if job.Reversible {
+		undo = theme.Plain.Of("values are saved")
+		if job.DiskBytes > 0 {
+			undo = append(undo, theme.Plain.Of(", "+units.Bytes(job.DiskBytes)+" on disk")...)
+		}
+	}
+	return slices.Concat(
+		fact("Progress", progress, width), fact("Keys", jobCounts(job), width), fact("Pace", tempo, width),
+		fact("Stopped", theme.Warning.Of(job.Cause), width), fact("Missed", theme.Warning.Of(job.Gap), width),
+		fact("Memory", memory, width), fact("What", theme.Plain.Of(brief(job.What)+" on "+job.Server), width),
+		fact("Started", when, width), fact("Undo", undo, width))
+}
+
+func jobCounts(job *actions.Summary) theme.Line {
+	unlessZero := func(n int64, role theme.Role, what string) theme.Line {
+		if n == 0 {
+			return nil
+		}
+		return role.Of(units.Count(n) + " " + what)
+	}
+	return theme.Dotted(theme.Plain.Sprintf("%s of %s done", units.Count(job.Done), units.Count(job.Planned)),
+		unlessZero(job.Gone, theme.Plain, "gone"), unlessZero(job.Skipped, theme.Warning, "skipped"), unlessZero(job.Failed, theme.Critical, "failed"))
+}
+
+func jobPace(job *session.Job) theme.Line {
+	var left keyspace.Maybe[time.Duration]
+	var now theme.Line
+	if job.Pace >= 1 && !job.Paused && job.Waiting == "" {
+		left, now = keyspace.Some(time.Duration(float64(job.Remaining)/job.Pace)*time.Second), theme.Plain.Of(perSecond(job.Pace))
+	}
+	limit := rateCap(job.Rate)
+	if limit == nil {
+		limit = theme.Dim.Of("no cap")
+	}
+	return theme.Dotted(pace(job.Paused, job.Waiting, left), now, limit)
+}
+
+// jobProgress is the status line of a running job.
+func jobProgress(job *session.Job) theme.Line {
+	var freed theme.Line
+	if job.Frees() {
+		freed = theme.Good.Of(units.Bytes(job.DoneBytes) + " freed")
+	}
+	return theme.Dotted(progressBar(theme.Heading.Of(strings.ToUpper(string(job.Action))), handled(&job.Summary)), jobPace(job), freed)
+}
+
+// jobOutcome is the status line of a job that has ended.
+func jobOutcome(job *actions.Summary) theme.Line {
+	head := stateRole(job).Sprintf("%s %s:", strings.ToUpper(string(job.Action)), job.State)
+	if job.Action == actions.Remedy {
+		return theme.Join(head, indent(theme.Dotted(theme.Plain.Of(job.What), theme.Warning.Of(job.Cause))))
+	}
+	var freed theme.Line
+	if job.Frees() {
+		freed = theme.Plain.Of(units.Bytes(job.DoneBytes) + " freed")
+	}
+	return theme.Join(head, indent(theme.Dotted(jobCounts(job), theme.Warning.Of(job.Cause), freed)))
+}
