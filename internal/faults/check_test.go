@@ -30,15 +30,10 @@ func (r *round) checkExit(p *process, job result, f *fault) {
 
 // named returns the reasons that a job gives for the keys that it left.
 func (r *round) named(job result) map[string]string {
-	reasons := map[string]string{}
+	reasons, listed := map[string]string{}, 0
 	for _, key := range job.Keys {
 		if key.Outcome == "skipped" || key.Outcome == "failed" {
 			reasons[string(keyspace.ParseName(key.Key))] = key.Reason
-		}
-	}
-	listed := 0
-	for _, key := range job.Keys {
-		if key.Outcome == "skipped" || key.Outcome == "failed" {
 			listed++
 		}
 	}

@@ -50,7 +50,7 @@ type process struct {
 func (r *round) launch(args ...string) *process {
 	ctx, cancel := context.WithTimeout(r.t.Context(), hangAfter)
 	p := &process{Cmd: exec.CommandContext(ctx, binary, append(args, "--json")...), ended: make(chan struct{})}
-	p.Env = []string{"HOME=" + r.home}
+	p.Env = []string{"HOME=" + r.home, "REDISCLI_AUTH=" + password, "RDTOP_TO_AUTH=" + password}
 	p.Stdout, p.Cancel = &p.stdout, func() error { return p.Process.Signal(syscall.SIGQUIT) }
 	stderr, err := p.StderrPipe()
 	testserver.Check(r.t, err)

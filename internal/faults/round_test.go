@@ -5,7 +5,6 @@ package faults
 import (
 	"fmt"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -71,9 +70,9 @@ func newRound(t *testing.T, seed int, seen *tally) *round {
 	}
 	clustered := r.random.IntN(count)
 	for i := range count {
-		server := oneOf(r.random, testserver.Binaries(t)...)
-		r.sides = append(r.sides, startSide(t, server, seed%clusterEvery == 2 && i == clustered))
-		r.note("%s, on %d nodes at %s", filepath.Dir(server), len(r.sides[i].nodes), r.sides[i].addr)
+		server, allowed := oneOf(r.random, testserver.Binaries(t)...), oneOf(r.random, rights...)
+		r.sides = append(r.sides, startSide(t, server, allowed, seed%clusterEvery == 2 && i == clustered))
+		r.note("%s with %s, on %d nodes", server, allowed, len(r.sides[i].nodes))
 	}
 	r.writer = &writer{model: r.model, random: rand.New(rand.NewPCG(uint64(seed), 1))}
 	r.writer.populate(r.sides)
@@ -86,12 +85,12 @@ func (r *round) note(format string, args ...any) {
 
 func (r *round) command() []string {
 	task := r.model.task
-	args := []string{task.action, r.sides[0].addr, "--prefix", selectedPrefix}
+	args := []string{task.action, r.sides[0].url(), "--prefix", selectedPrefix}
 	switch task.action {
 	case "expire":
 		return append(args, "--ttl", givenTTL.String())
 	case "move":
-		return append(args, "--to", r.sides[1].addr, fmt.Sprint("--copy=", task.copy), fmt.Sprint("--replace=", task.replace))
+		return append(args, "--to", r.sides[1].url(), fmt.Sprint("--copy=", task.copy), fmt.Sprint("--replace=", task.replace))
 	}
 	return args
 }
@@ -162,7 +161,7 @@ func (r *round) run(f *fault, args ...string) result {
 // awaitMoment waits for a random time, or for a large key to be under a working name, and
 // reports whether the process still runs.
 func (r *round) awaitMoment(p *process) bool {
-	if r.random.IntN(3) == 0 && (r.model.task.action != "expire") {
+	if r.random.IntN(3) == 0 && r.model.task.action != "expire" {
 		for len(r.workingKeys()) == 0 {
 			if !p.runsFor(time.Millisecond) {
 				return false

@@ -28,9 +28,19 @@ type side struct {
 	addr  string
 }
 
-func startSide(t *testing.T, server string, clustered bool) *side {
+// rights are those that rdtop's user may have. Without scripts it guards with transactions, and
+// without UNLINK it drains large keys.
+var rights = []string{"+@all", "+@all", "+@all", "+@all -eval", "+@all -unlink"}
+
+const user, password = "oncall", "sesame"
+
+func (s *side) url() string { return "redis://" + user + ":" + password + "@" + s.addr }
+
+func startSide(t *testing.T, server, allowed string, clustered bool) *side {
 	t.Helper()
-	options := sandbox.Options{Binary: server, Config: []string{"appendonly yes", "appendfsync always"}}
+	options := sandbox.Options{Binary: server, Config: []string{
+		"appendonly yes", "appendfsync always", "user " + user + " on >" + password + " ~* " + allowed,
+	}}
 	if clustered {
 		cluster, err := sandbox.StartCluster(t.Context(), options, 2, false)
 		testserver.Check(t, err)
