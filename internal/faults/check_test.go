@@ -84,7 +84,8 @@ func (r *round) checkUndone(undo result) {
 	m, named := r.model, r.named(undo)
 	m.lookAtAll()
 	// A key that was held, never saved, and whose name is taken, fails and waits for a prefix.
-	if undo.Failed == 0 {
+	// An undo that is killed after its last key leaves the sweeping to the next.
+	if undo.Failed == 0 && !undo.killed {
 		r.checkNoWorkingKeys()
 	}
 	for _, s := range m.slots() {

@@ -38,6 +38,7 @@ func buildAndRun(m *testing.M) int {
 }
 
 func TestJobsLoseNothing(t *testing.T) {
+	dependOnSources(t)
 	first, rounds := setting(t, "RDTOP_FAULT_SEED", 1), setting(t, "RDTOP_FAULT_ROUNDS", len(faults))
 	seen := &tally{counts: map[string]int{}}
 	t.Run("seed", func(t *testing.T) {
@@ -53,6 +54,15 @@ func TestJobsLoseNothing(t *testing.T) {
 	}
 	if seen.counts[roundsPlayed] >= len(faults) && seen.counts[faultsLanded] == 0 {
 		t.Error("no fault landed while a job had work left, so nothing was proved")
+	}
+}
+
+// dependOnSources keeps go test from reusing a result once rdtop has changed. Its cache knows
+// nothing of the binary, but does follow the folders that a test reads.
+func dependOnSources(t *testing.T) {
+	t.Helper()
+	for _, folder := range []string{"actions", "cmd", "collectors", "internal"} {
+		testserver.Check(t, filepath.Walk(filepath.Join("..", "..", folder), func(_ string, _ os.FileInfo, err error) error { return err }))
 	}
 }
 

@@ -71,12 +71,17 @@ type model struct {
 	mu                  sync.Mutex
 	source, destination []*slot
 	undoing             bool
+	failures            int
 }
 
 func (m *model) slots() []*slot { return slices.Concat(m.source, m.destination) }
 
 func (m *model) fail(s *slot, format string, args ...any) {
 	m.t.Helper()
+	const mostFailures = 5
+	if m.failures++; m.failures > mostFailures {
+		return
+	}
 	where := "source"
 	if s.origin != nil {
 		where = "destination"
@@ -103,6 +108,8 @@ func (m *model) touch(s *slot, op operation) {
 	if s.now = after; op.verb != look {
 		s.tell(string(op.verb), after)
 		s.written = append(s.written, after)
+		// A writer that takes the job's TTL off again has undone the job itself.
+		s.taken = slices.DeleteFunc(s.taken, after.carries)
 	}
 }
 
@@ -137,8 +144,7 @@ func (m *model) judge(s *slot, was, now state) {
 		}
 		s.taken = slices.DeleteFunc(s.taken, now.carries)
 	case m.task.removes() && !now.exists(), m.task.action == "expire" && now.sameContent(was) && now.hasGivenTTL():
-		// A key that the writer brought back to its very state cannot be told from an untouched one.
-		if len(s.taken) > 0 && !was.carries(s.taken[0]) {
+		if len(s.taken) > 0 {
 			m.fail(s, "a key that was written after the job had handled it was taken again")
 		}
 		s.taken = []state{was}

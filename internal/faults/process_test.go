@@ -31,6 +31,8 @@ type result struct {
 	Reversible                                      bool
 	Planned, Done, Gone, Skipped, Failed, Remaining int
 	Keys                                            []struct{ Key, Outcome, Reason string }
+	// killed is set if the job's last process died by a signal.
+	killed bool
 }
 
 func (r result) unfinished() bool { return r.Remaining+r.Failed > 0 }
@@ -108,12 +110,12 @@ func (r *round) recorded(job string) result {
 	return r.resultOf(p)
 }
 
-func (r *round) journalPath(job string) string {
-	return filepath.Join(r.home, ".local", "state", "rdtop", "jobs", job, "journal")
+func (r *round) jobFile(job, file string) string {
+	return filepath.Join(r.home, ".local", "state", "rdtop", "jobs", job, file)
 }
 
 func (r *round) journalSize(job string) int64 {
-	stat, err := os.Stat(r.journalPath(job))
+	stat, err := os.Stat(r.jobFile(job, "journal"))
 	testserver.Check(r.t, err)
 	return stat.Size()
 }

@@ -5,12 +5,10 @@ package faults
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/rdtop/rdtop/actions/journal"
 	"github.com/rdtop/rdtop/internal/sandbox/testserver"
 )
 
@@ -129,67 +127,4 @@ func (r *round) finish(job result) result {
 		r.t.Fatalf("a resume that met no fault left keys: %+v", job)
 	}
 	return job
-}
-
-// run carries out one command, under a fault unless that is nil, and returns its job as recorded.
-func (r *round) run(f *fault, args ...string) result {
-	rate := "0"
-	if f != nil {
-		rate = oneOf(r.random, "0", "1500", "1500", "4000")
-	}
-	r.note("rdtop %s --rate %s", strings.Join(args, " "), rate)
-	p := r.launch(append(args, "--yes", "--rate", rate)...)
-	if p.job == "" {
-		r.t.Fatalf("no job was started: exit %d\n%s", p.wait(), &p.stderr)
-	}
-	var sizeWhenStruck int64
-	if f != nil && r.awaitMoment(p) {
-		r.note("%s", f.name)
-		sizeWhenStruck = r.journalSize(p.job)
-		f.strike(r, p)
-	}
-	code := p.wait()
-	job := r.recorded(p.job)
-	r.note("exit %d: %+v\n%s", code, job, &p.stderr)
-	r.checkExit(p, job, f)
-	if f != nil {
-		r.count(f, args[0], job, sizeWhenStruck > 0 && (job.Remaining > 0 || r.journalSize(p.job) > sizeWhenStruck))
-	}
-	return job
-}
-
-// awaitMoment waits for a random time, or for a large key to be under a working name, and
-// reports whether the process still runs.
-func (r *round) awaitMoment(p *process) bool {
-	if r.random.IntN(3) == 0 && r.model.task.action != "expire" {
-		for len(r.workingKeys()) == 0 {
-			if !p.runsFor(time.Millisecond) {
-				return false
-			}
-		}
-		return p.runsFor(time.Duration(r.random.Int64N(int64(10 * time.Millisecond))))
-	}
-	return p.runsFor(time.Duration(r.random.Int64N(int64(100 * time.Millisecond))))
-}
-
-func (r *round) workingKeys() (names []string) {
-	for _, s := range r.sides {
-		names = slices.Concat(names, s.keys(r.t, workingNames))
-	}
-	return names
-}
-
-func (r *round) count(f *fault, command string, job result, landed bool) {
-	if !landed {
-		r.seen.add("faults that came too late", 1)
-		return
-	}
-	r.seen.add(faultsLanded, 1)
-	r.seen.add(faultsLanded+": "+f.name, 1)
-	r.seen.add(faultsLanded+" in "+command, 1)
-	r.seen.add(faultsLanded+" and left a working key", min(1, len(r.workingKeys())))
-	log, err := journal.Read(r.journalPath(job.Job), int64(job.Planned))
-	testserver.Check(r.t, err)
-	defer log.Close()
-	r.seen.add(faultsLanded+" and left keys in doubt", min(1, len(log.Open())))
 }

@@ -17,6 +17,8 @@ const (
 	// largeElements is past the length at which a collection is read in chunks, and makes a
 	// string of more than 1 MiB.
 	largeElements = 4200
+	// Heavy keys are strings of about 100 KB, so that one batch needs several guarded writes.
+	heavyKeys, heavyElements = 10, 300
 )
 
 var kinds = []string{"string", "list", "set", "zset", "hash", "stream"}
@@ -53,8 +55,12 @@ func (w *writer) populate(sides []*side) {
 		if n < largeKeys {
 			elements, collides = largeElements, w.random.IntN(3) == 0
 		}
+		first := w.operation(create, elements)
+		if largeKeys <= n && n < largeKeys+heavyKeys {
+			first.kind, first.elements = "string", heavyElements
+		}
 		m.source = append(m.source, s)
-		m.touch(s, w.operation(create, elements))
+		m.touch(s, first)
 		if len(sides) > 1 {
 			twin := &slot{side: sides[1], name: s.name, origin: s, selected: s.selected, written: []state{{}}}
 			if m.destination, both = append(m.destination, twin), append(both, twin); collides {
@@ -100,6 +106,10 @@ func (w *writer) step() {
 	case roll == 18:
 		w.model.touch(oneOf(w.random, w.hot...), w.operation(update, largeElements))
 	default:
-		w.model.touch(oneOf(w.random, w.hot...), w.operation(oneOf(w.random, update, update, update, create, expire, remove), 1+w.random.IntN(3)))
+		w.write(oneOf(w.random, w.hot...))
 	}
+}
+
+func (w *writer) write(s *slot) {
+	w.model.touch(s, w.operation(oneOf(w.random, update, update, update, create, expire, remove), 1+w.random.IntN(3)))
 }
