@@ -69,11 +69,13 @@ func (r *round) checkFinished(job result) {
 		case quiet && !left:
 			m.fail(s, "it was neither handled nor named")
 		case quiet:
-			r.seen.add("keys left although nobody wrote them: "+reason, 1)
+			r.seen.add(keysLeft, 1)
+			r.seen.add(keysLeft+": "+reason, 1)
 		case !left && (m.task.copy || slices.Contains(s.written, state{})):
 			perhapsDone++
 		}
 	}
+	r.seen.add(keysHandled, surelyDone)
 	if job.Done < surelyDone || job.Done > surelyDone+perhapsDone {
 		r.t.Errorf("%d keys are counted as done, but between %d and %d were", job.Done, surelyDone, surelyDone+perhapsDone)
 	}

@@ -52,8 +52,8 @@ func TestJobsLoseNothing(t *testing.T) {
 	for _, event := range slices.Sorted(maps.Keys(seen.counts)) {
 		t.Logf("%7d  %s", seen.counts[event], event)
 	}
-	if seen.counts[roundsPlayed] >= len(faults) && seen.counts[faultsLanded] == 0 {
-		t.Error("no fault landed while a job had work left, so nothing was proved")
+	if seen.counts[roundsPlayed] >= len(faults) && (seen.counts[faultsLanded] == 0 || seen.counts[keysHandled] <= seen.counts[keysLeft]) {
+		t.Error("no fault landed mid-job, or the jobs left most keys alone, so nothing was proved")
 	}
 }
 
@@ -76,6 +76,8 @@ func setting(t *testing.T, variable string, otherwise int) int {
 const (
 	roundsPlayed = "rounds"
 	faultsLanded = "faults that landed mid-job"
+	keysHandled  = "keys that finished jobs handled"
+	keysLeft     = "keys that finished jobs left although nobody wrote them"
 )
 
 // tally counts what happened over all rounds, to show how hard the test really was.
