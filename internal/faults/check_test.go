@@ -86,8 +86,7 @@ func (r *round) checkUndone(undo result) {
 	m, named := r.model, r.named(undo)
 	m.lookAtAll()
 	// A key that was held, never saved, and whose name is taken, fails and waits for a prefix.
-	// An undo that is killed after its last key leaves the sweeping to the next.
-	if undo.Failed == 0 && !undo.killed {
+	if undo.Failed == 0 {
 		r.checkNoWorkingKeys()
 	}
 	for _, s := range m.slots() {

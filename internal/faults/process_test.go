@@ -27,15 +27,16 @@ const (
 
 // result is what rdtop's JSON says of a job.
 type result struct {
-	Job, State                                      string
+	Job, Action, State                              string
 	Reversible                                      bool
 	Planned, Done, Gone, Skipped, Failed, Remaining int
 	Keys                                            []struct{ Key, Outcome, Reason string }
-	// killed is set if the job's last process died by a signal.
-	killed bool
 }
 
-func (r result) unfinished() bool { return r.Remaining+r.Failed > 0 }
+// unfinished allows for an undo, which still sweeps after its last key.
+func (r result) unfinished() bool {
+	return r.Remaining+r.Failed > 0 || r.Action == "undo" && r.State == "stopped"
+}
 
 // process is one run of rdtop.
 type process struct {

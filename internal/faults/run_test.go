@@ -34,7 +34,6 @@ func (r *round) run(f *fault, args ...string) result {
 	job := r.recorded(p.job)
 	r.note("exit %d: %+v\n%s", code, job, &p.stderr)
 	r.checkExit(p, job, f)
-	job.killed = code == exitBySignal
 	switch {
 	case f == nil:
 	case sizeWhenStruck > 0 && (job.Remaining > 0 || r.journalSize(p.job) > sizeWhenStruck):
