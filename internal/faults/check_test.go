@@ -71,7 +71,7 @@ func (r *round) checkFinished(job result) {
 		case quiet:
 			r.seen.add(keysLeft, 1)
 			r.seen.add(keysLeft+": "+reason, 1)
-		case !left && (m.task.copy || slices.Contains(s.written, state{})):
+		case !left && (m.task.copy || s.reverted || slices.Contains(s.written, state{})):
 			perhapsDone++
 		}
 	}

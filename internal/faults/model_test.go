@@ -55,6 +55,8 @@ type slot struct {
 	story   []string
 	// taken holds the states that rdtop removed, replaced or gave a TTL, and has not put back.
 	taken []state
+	// reverted is set once the writer has itself undone the job, by taking its TTL off.
+	reverted bool
 }
 
 func (s *slot) holdsCopy(of state) bool {
@@ -108,8 +110,9 @@ func (m *model) touch(s *slot, op operation) {
 	if s.now = after; op.verb != look {
 		s.tell(string(op.verb), after)
 		s.written = append(s.written, after)
-		// A writer that takes the job's TTL off again has undone the job itself.
-		s.taken = slices.DeleteFunc(s.taken, after.carries)
+		if slices.ContainsFunc(s.taken, after.carries) {
+			s.taken, s.reverted = slices.DeleteFunc(s.taken, after.carries), true
+		}
 	}
 }
 
