@@ -48,7 +48,7 @@ func (r *run) restore(ctx context.Context, site server.Site, tasks []*task) erro
 
 // recall finds a task's value: in the undo log, or still on the server under a holding name.
 func (r *run) recall(ctx context.Context, t *task) (err error) {
-	if t.Origin.InDoubt && r.job.inPlace() {
+	if (t.Origin.InDoubt || t.Origin.Successor != "") && r.job.inPlace() {
 		if err := r.sweepLeftovers(ctx, t); err != nil {
 			return err
 		}
