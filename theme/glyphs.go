@@ -32,8 +32,13 @@ func drawable(r rune) bool {
 	return r != utf8.RuneError && unicode.IsPrint(r)
 }
 
-// harmless writes what the terminal cannot show as \xNN, the way key names are spelt.
-func harmless(text string) string {
+// Verbatim writes what the terminal cannot show as \xNN, the way key names are spelt. It is for
+// names, in which a drawing character must not turn into its stand-in.
+func Verbatim(text string) string { return spell(text, nil) }
+
+func harmless(text string) string { return spell(text, plainGlyphs) }
+
+func spell(text string, standIns map[rune]byte) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return !drawable(r) }) {
 		return text
 	}
@@ -43,8 +48,8 @@ func harmless(text string) string {
 		switch {
 		case drawable(r):
 			out = append(out, text[:size]...)
-		case plainGlyphs[r] != 0:
-			out = append(out, plainGlyphs[r])
+		case standIns[r] != 0:
+			out = append(out, standIns[r])
 		default:
 			for _, b := range []byte(text[:size]) {
 				out = fmt.Appendf(out, `\x%02x`, b)

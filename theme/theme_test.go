@@ -37,6 +37,9 @@ func TestLocaleWithoutUTF8DrawsASCII(t *testing.T) {
 	if want := "+- \\xc3\\xa9 ---+\n| ##..         |\n+--------------+"; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
+	if got := Plain.Of(Verbatim("a·b")).String(); got != `a\xc2\xb7b` {
+		t.Errorf("a name is drawn as %s", got)
+	}
 }
 
 func TestAnyTextKeepsABoxInShape(t *testing.T) {

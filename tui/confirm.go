@@ -182,7 +182,7 @@ func (c *confirmation) cautions() []actions.Line {
 func example(r *keyspace.Record, width int) theme.Line {
 	about := theme.Join(theme.Dim.Of(string(r.Type)), theme.Dim.Of(units.Bytes(r.Bytes)).Right(9))
 	if r.Idle.Known && width > 60 {
-		about = append(about, theme.Dim.Of("  idle "+units.Duration(r.Idle.Value)).Fit(13)...)
+		about = append(about, theme.Dim.Of("  idle "+units.Duration(r.Idle.Value)).Fit(15)...)
 	}
 	return theme.Spread(theme.Join(theme.Gap(labelWidth), theme.Accent.Of(keyName(r.Name))), about, width)
 }

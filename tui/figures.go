@@ -57,9 +57,9 @@ func clock(at time.Time) string {
 
 func brief(text string) string {
 	if len(text) > longestShown {
-		return strings.ToValidUTF8(text[:longestShown], "") + "..."
+		text = strings.ToValidUTF8(text[:longestShown], "") + "..."
 	}
-	return text
+	return theme.Verbatim(text)
 }
 
 func keyName(name keyspace.Name) string {

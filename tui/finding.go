@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdtop/rdtop/collectors/doctor"
 	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/theme"
 )
 
 // concerned returns the rows that stand for a finding's keys: the keys that it names, where the
@@ -79,4 +80,27 @@ func (m *model) follow(f *doctor.Finding) {
 		d.clients.wanted = clientRow{f.Clients[0]}.identity()
 	}
 	m.show(d)
+}
+
+// besideThePoint warns when a plan is for the Overview's first row only because the cursor starts
+// there, while the finding above it is about something else.
+func (m *model) besideThePoint() []string {
+	row, ok := m.currentRow()
+	if !ok || m.screen != &m.overview || m.overview.groups.placed || len(m.marks) > 0 || len(m.Doctor.Findings) == 0 {
+		return nil
+	}
+	worst := m.Doctor.Findings[0]
+	if worst.Selector != nil && len(concerned(&keyspace.Summary{Groups: []keyspace.Row{row.Row}}, worst.Selector)) > 0 {
+		return nil
+	}
+	return []string{"this is the largest group, but " + string(worst.Rule) + " is not about it"}
+}
+
+// preface keeps a finding and its remedy in view above its keys, in a third of the height at most.
+func preface(f *doctor.Finding, width, height int) []theme.Line {
+	lines := append(theme.Hang(theme.Join(severityBadge(f.Severity), theme.Gap(1)), headline(f), width-2), fact("Remedy", theme.Plain.Of(f.Remedy), width-2)...)
+	if len(lines) > height/3 {
+		return nil
+	}
+	return mapped(lines, indent)
 }

@@ -32,7 +32,8 @@ func (m *model) header(width int) theme.Line {
 			*optional = nil
 		}
 	}
-	return theme.Spread(name, theme.Separate(gap, role, m.memoryNote()).Clip(width*2/3), width)
+	memory := m.memoryNote()
+	return theme.Spread(name, theme.Separate(gap, role.Clip(width*2/3-memory.Width()), memory), width)
 }
 
 func (m *model) role() theme.Line {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -96,6 +97,21 @@ func TestAnUndoCanGoElsewhereUnderAPrefix(t *testing.T) {
 	wantKeys(t, s, "*report:*", 0)
 }
 
+func TestAPlanSaysWhenTheFindingIsAboutOtherKeys(t *testing.T) {
+	t.Parallel()
+	s := shop(t)
+	testserver.Check(t, s.Load(t.Context(), 50, func(n int) []any { return []any{"set", fmt.Sprint("token:", n), "x", "ex", 1 << 30} }))
+	u := look(t, on(s.Target()))
+	u.Sees(`TTLs of more than a year`)
+	u.Type("d")
+	u.Sees(`DELETE 300 keys`, `odd-ttl is not about it`)
+	u.Type(escape + enter)
+	u.Sees(`All › odd-ttl`, `Remedy +Check whether`)
+	u.Type("d")
+	u.Sees(`DELETE 50 keys`)
+	u.Loses(`not about it`)
+}
+
 func TestATTLIsGiven(t *testing.T) {
 	t.Parallel()
 	s := shop(t)
@@ -166,6 +182,9 @@ func TestAJobIsPausedStoppedResumedAndOutlivesItsTerminal(t *testing.T) {
 	u = look(t, options)
 	left := u.Sees(`STOPPED +The delete job \S+ has (\d+) keys left`)[1]
 	u.Type("R")
+	u.Sees(`to start`)
+	u.Type("/" + clearLine + "700" + enter)
+	u.Sees(`at most 700 keys/s`)
 	u.confirm("resume " + left)
 	u.Sees(`DELETE done: 300 of 300`)
 	wantKeys(t, s, "report:*", 0)

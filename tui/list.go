@@ -3,6 +3,7 @@ package tui
 import (
 	"slices"
 
+	"github.com/rdtop/rdtop/internal/units"
 	"github.com/rdtop/rdtop/theme"
 )
 
@@ -32,7 +33,7 @@ func (c *cursor) position() theme.Line {
 	if c.count <= c.page {
 		return nil
 	}
-	return theme.Dim.Sprintf("%d of %d", c.at+1, c.count)
+	return theme.Dim.Of(units.Count(int64(c.at+1)) + " of " + units.Count(int64(c.count)))
 }
 
 // row is an item that stays the same item while its figures and its rank change.

@@ -47,7 +47,7 @@ func (m *model) filterInView() keyspace.Filter {
 func (m *model) markedRows() func(keyRow) string {
 	ranged, view := m.ranged(), m.filterInView()
 	return func(row keyRow) string {
-		switch at := m.marks.covering(row.Row); {
+		switch at := m.marks.covering(view, row.Row); {
 		case at >= 0 && hides(m.marks[at].under, view, row.Path):
 			return "+"
 		case at >= 0 || slices.ContainsFunc(ranged, func(r keyRow) bool { return r.id == row.id }):
@@ -68,7 +68,7 @@ func (m *model) unseenMarks() (warnings []string) {
 	view, elsewhere, wider := m.filterInView(), 0, false
 	for _, k := range m.marks {
 		wider = wider || hides(view, k.under, k.Path)
-		if !slices.ContainsFunc(rows.rows[from:to], func(r keyRow) bool { return r.Path == k.Path }) {
+		if !k.reaches(view) || !slices.ContainsFunc(rows.rows[from:to], func(r keyRow) bool { return r.Path == k.Path }) {
 			elsewhere++
 		}
 	}
@@ -99,16 +99,17 @@ func (m *model) toggleMark() offer {
 		return can("mark the range", m.endRange)
 	}
 	row, _ := m.currentRow()
-	if own := slices.IndexFunc(m.marks, func(k mark) bool { return k.Path == row.Path }); own >= 0 {
+	view := m.filterInView()
+	if own := slices.IndexFunc(m.marks, func(k mark) bool { return k.reaches(view) && k.Path == row.Path }); own >= 0 {
 		return can("unmark", func() { m.marks = slices.Delete(m.marks, own, own+1); m.moveCursor(1) })
 	}
 	if why := m.whyUnmarkable(); why != "" {
 		return cannot(why)
 	}
-	if wider := m.marks.covering(row.Row); wider >= 0 {
+	if wider := m.marks.covering(view, row.Row); wider >= 0 {
 		return cannot("This is marked as a part of " + brief(m.marks[wider].String()) + ".")
 	}
-	return can("mark", func() { m.marks = m.marks.with(m.filterInView(), row); m.moveCursor(1) })
+	return can("mark", func() { m.marks = m.marks.with(view, row); m.moveCursor(1) })
 }
 
 func (m *model) markRange() offer {

@@ -45,15 +45,20 @@ func hides(one, other keyspace.Filter, path keyspace.Path) bool {
 
 type marks []mark
 
-func (ms marks) covering(row keyspace.Row) int {
-	return slices.IndexFunc(ms, func(k mark) bool { return k.covers(row) })
+// reaches reports whether the mark can have keys in a view. Two nodes have none in common.
+func (k mark) reaches(view keyspace.Filter) bool {
+	return k.under.Node == "" || view.Node == "" || k.under.Node == view.Node
+}
+
+func (ms marks) covering(view keyspace.Filter, row keyspace.Row) int {
+	return slices.IndexFunc(ms, func(k mark) bool { return k.reaches(view) && k.covers(row) })
 }
 
 // with returns the marks and those of the rows that can be marked and are not yet.
 func (ms marks) with(under keyspace.Filter, rows ...keyRow) marks {
 	ms = slices.Clip(ms)
 	for _, row := range rows {
-		if row.Kind != keyspace.OverflowRow && !row.gone() && ms.covering(row.Row) < 0 {
+		if row.Kind != keyspace.OverflowRow && !row.gone() && ms.covering(under, row.Row) < 0 {
 			ms = append(ms, mark{row.Path, row.Bytes, under, row.Selector()})
 		}
 	}

@@ -65,7 +65,7 @@ type order struct {
 }
 
 func newOrder(m *model, action actions.Action, marked *keyspace.Selector) *order {
-	o := &order{request: actions.Request{Action: action, Rate: actions.DefaultRate}, selector: *marked, keepUndo: true, warnings: m.unseenMarks()}
+	o := &order{request: actions.Request{Action: action, Rate: actions.DefaultRate}, selector: *marked, keepUndo: true, warnings: append(m.unseenMarks(), m.besideThePoint()...)}
 	o.form = &form{title: "Narrow the delete", intro: theme.Plain.Of(brief(marked.String())), verb: "plan", submit: func() (tea.Cmd, error) {
 		if err := o.complete().Check(); err != nil {
 			return nil, err

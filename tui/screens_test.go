@@ -161,6 +161,10 @@ func TestAClusterHasARowForEachNodeAndCanBeNarrowedToOne(t *testing.T) {
 	}
 	u.Type("n")
 	addr := u.Sees(`node (127.0.0.1:\d+) ·`)[1]
+	u.Type(space + "n" + space)
+	u.Sees(`2 marked`)
+	u.Type(space + "nnn")
+	u.Sees(`1 marked`, `node `+addr, `>\* `)
 	for _, node := range cluster.Primaries {
 		if held := count(t, node, "*"); node.Addr == addr {
 			u.Type("d")

@@ -54,9 +54,9 @@ func (s *Session) PlanRemedy(ctx context.Context, fix doctor.Fix) (*Proposal, er
 }
 
 // PlanResume plans the rest of a stopped job.
-func (s *Session) PlanResume(ctx context.Context, id actions.ID) (*Proposal, error) {
+func (s *Session) PlanResume(ctx context.Context, id actions.ID, rate int) (*Proposal, error) {
 	return s.proposeFor(ctx, id, func(servers actions.Servers) (*actions.Plan, error) {
-		return s.options.Store.PlanResume(ctx, id, servers, actions.DefaultRate)
+		return s.options.Store.PlanResume(ctx, id, servers, rate)
 	})
 }
 

@@ -37,11 +37,26 @@ func (m *model) pastJob(verb string, elsewhere *actions.Summary, allowed func(*a
 }
 
 func (m *model) resumeJob() offer {
-	return m.pastJob("resume", m.interrupted(), (*actions.Summary).Resumable, "This job has nothing left to resume.", func(job *actions.Summary) tea.Cmd {
-		return m.propose("resume", backdrop{}, func(ctx context.Context, _ *waiting) (*session.Proposal, error) {
-			return m.session.PlanResume(ctx, job.ID)
+	return m.pastJob("resume", m.interrupted(), (*actions.Summary).Resumable, "This job has nothing left to resume.", m.planResume)
+}
+
+func (m *model) planResume(job *actions.Summary) tea.Cmd {
+	rate, behind := actions.DefaultRate, backdrop{hint: "rate"}
+	plan := func() tea.Cmd {
+		rate := rate
+		return m.propose("resume", behind, func(ctx context.Context, _ *waiting) (*session.Proposal, error) {
+			return m.session.PlanResume(ctx, job.ID, rate)
 		})
-	})
+	}
+	behind.form = jobForm("Resume", job, plan, rateEntry(&rate))
+	return plan()
+}
+
+func jobForm(verb string, job *actions.Summary, plan func() tea.Cmd, entries ...entry) *form {
+	return &form{
+		title: verb + " job " + string(job.ID), intro: theme.Plain.Of(brief(job.What)), entries: entries,
+		verb: "plan", submit: func() (tea.Cmd, error) { return plan(), nil },
+	}
 }
 
 func (m *model) undoJob() offer {
@@ -63,18 +78,13 @@ func (m *model) planUndo(job *actions.Summary) tea.Cmd {
 		})
 	}
 	if job.Action != actions.Remedy {
-		behind.form = &form{
-			title: "Undo job " + string(job.ID), intro: theme.Plain.Of(brief(job.What)), verb: "plan",
-			submit: func() (tea.Cmd, error) { return plan(), nil },
-			entries: []entry{
-				destinationEntry("Left empty, it is this server.", func(text string) error { destination = text; return nil }),
-				textEntry("Add prefix", "", "Goes before each name, such as restored:, for names that have been taken again.", func(text string) error {
-					request.Prefix = keyspace.ParseName(text)
-					return nil
-				}),
-				rateEntry(&request.Rate),
-			},
-		}
+		behind.form = jobForm("Undo", job, plan,
+			destinationEntry("Left empty, it is this server.", func(text string) error { destination = text; return nil }),
+			textEntry("Add prefix", "", "Goes before each name, such as restored:, for names that have been taken again.", func(text string) error {
+				request.Prefix = keyspace.ParseName(text)
+				return nil
+			}),
+			rateEntry(&request.Rate))
 	}
 	return plan()
 }
