@@ -8,6 +8,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/rdtop/rdtop/collectors/keyspace"
 )
 
@@ -55,5 +58,20 @@ var urlLogin = regexp.MustCompile(`:/+.*@`)
 // oneLine makes an error safe to show. Names in it that are spelt already stay as they are.
 func oneLine(err error) string {
 	text := strings.NewReplacer("\n", "; ", context.Canceled.Error(), "stopped").Replace(strings.TrimSpace(err.Error()))
-	return keyspace.ParseName(urlLogin.ReplaceAllString(text, "://***@")).String()
+	pieces := strings.Split(urlLogin.ReplaceAllString(text, "://***@"), `\`)
+	for i, piece := range pieces {
+		pieces[i] = keyspace.Spell(piece)
+	}
+	return strings.Join(pieces, `\`)
+}
+
+// withoutPassword rewords the flag parser's errors that would quote a password given to the wrong flag.
+func withoutPassword(_ *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" {
+		return errors.New("unknown flag: -" + unknown.GetSpecifiedName())
+	}
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Name == "askpass" {
+		return errors.New("--askpass takes no value")
+	}
+	return err
 }

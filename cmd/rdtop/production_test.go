@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -56,10 +57,17 @@ func TestAClusterOverTLS(t *testing.T) {
 	for i, target := range targets {
 		_, port, _ := strings.Cut(target.Addr, ":")
 		testserver.Do(t, c.Primaries[i], "config", "set", "cluster-announce-port", port)
+		// Redis 6.2 takes its own announced port only as it starts.
+		testserver.Do(t, c.Primaries[i], "config", "rewrite")
+		testserver.Do(t, c.Primaries[i], "save")
+		testserver.Check(t, c.Primaries[i].Restart(t.Context()))
 	}
 	testserver.Await(t, "the new ports", func() bool {
-		nodes := c.Primaries[0].Client.ClusterNodes(t.Context()).Val()
-		return strings.Contains(nodes, targets[0].Addr+"@") && strings.Contains(nodes, targets[1].Addr+"@")
+		return !slices.ContainsFunc(c.Primaries, func(s *sandbox.Server) bool {
+			nodes := s.Client.ClusterNodes(t.Context()).Val()
+			return !strings.Contains(nodes, targets[0].Addr+"@") || !strings.Contains(nodes, targets[1].Addr+"@") ||
+				!strings.Contains(s.Client.ClusterInfo(t.Context()).Val(), "cluster_state:ok")
+		})
 	})
 	flags := tlsFlags(targets[0], filepath.Dir(targets[0].TLS.Key))
 	o.start(append([]string{"scan", "--json"}, flags...)...).ends(exitDone, `"keys": 100,`)
@@ -102,9 +110,8 @@ func TestAJobThroughSentinelStopsAtAFailoverAndIsResumed(t *testing.T) {
 	})
 	id := job.ends(exitPartial, "failed over")
 
+	o.start("resume", id, "--yes").ends(exitDone, "may lack its last writes")
 	// The old primary took some deletes after its replica had left it.
-	o.start("resume", id, "--yes").ends(exitDone, "failed over")
-	t.Log("left on the new primary:", keysOn(t, replica))
 	if left := keysOn(t, replica); left > keys/2 {
 		t.Errorf("%d keys are left on the new primary", left)
 	}
