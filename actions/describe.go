@@ -52,6 +52,10 @@ func (p *Plan) describe(ctx context.Context, request *Request, found *findings) 
 
 func (p *Plan) sayServer(label string, topology *server.Topology, dbs []int) {
 	where := topology.Target.String()
+	if topology.Clustered() && topology.Target.OneNode {
+		p.say(label, "%s, one node of a cluster: the keys of its other nodes are not covered", where)
+		return
+	}
 	if topology.Clustered() {
 		p.say(label, "%s, a cluster of %s", where, countOf(int64(len(topology.Nodes())), "shard"))
 		return

@@ -55,11 +55,12 @@ func (p *Plan) gather(ctx context.Context, request *Request, watch func(keyspace
 	defer sorter.Close()
 
 	found := &findings{dbs: map[int]bool{}}
+	protected := p.servers.protected()
 	query := keyspace.Query{DB: request.DB, Selector: request.Selector}
 	err = scan.New(p.servers.Source, server.NewThrottle(0)).Stream(ctx, query, func(batch keyspace.Batch) error {
 		for i := range batch.Records {
 			record := &batch.Records[i]
-			if !found.admit(record, request, p.servers.Source.Target.Protected) {
+			if !found.admit(record, request, protected) {
 				continue
 			}
 			p.keepExample(record)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdtop/rdtop/actions"
 	"github.com/rdtop/rdtop/actions/journal"
+	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/value"
 	"github.com/rdtop/rdtop/internal/sandbox"
 	"github.com/rdtop/rdtop/internal/sandbox/testserver"
@@ -162,6 +163,10 @@ func TestUnfitDestinationsAreRefused(t *testing.T) {
 	b.planIsRefused(moving("old:", to.asUser("~* +@all -@write")), "cannot be written to")
 	b.says(b.plan(moving("old:", to)), "does not persist to disk")
 
+	guarded := to.server.Target()
+	guarded.Protected = []keyspace.Name{"old:1"}
+	b.says(b.plan(moving("old:", on(t, to.server, guarded))), "1,111 keys under a protected prefix")
+
 	to.do("config", "set", "maxmemory", to.counter("used_memory")+1<<20)
 	b.planIsRefused(moving("old:", to), "has room for")
 	to.do("config", "set", "maxmemory", 1<<30)
@@ -217,4 +222,15 @@ func TestAMoveThatLostItsDestinationIsResumed(t *testing.T) {
 	b.allDone(b.resume(job.Snapshot().ID, to), 21)
 	to.holds(before)
 	b.holds(nil)
+}
+
+func TestADestinationThatFillsUpAtTheLastMomentIsNamed(t *testing.T) {
+	t.Parallel()
+	b, to := start(t), start(t)
+	b.grow("old:hash", "hash", 9)
+	plan := b.plan(moving("old:", to))
+	b.beforeWrites(func(int64) { to.do("config", "set", "maxmemory", 1) })
+	job := b.finish(plan)
+	b.counted(job, journal.Counts{Failed: 1})
+	b.left(job, "old:hash", "destination is full")
 }

@@ -43,7 +43,13 @@ func (r *run) restore(ctx context.Context, site server.Site, tasks []*task) erro
 	for _, t := range waiting[len(fitting):] {
 		r.noRoom(t)
 	}
-	return r.putBack(ctx, site, fitting)
+	err = r.putBack(ctx, site, fitting)
+	for _, t := range fitting {
+		if t.status == decided && t.verdict.Reason == reasonFull {
+			r.noRoom(t)
+		}
+	}
+	return err
 }
 
 // recall finds a task's value: in the undo log, or still on the server under a holding name.

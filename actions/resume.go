@@ -75,6 +75,7 @@ func (p *Plan) countRest() (nameBytes int64, err error) {
 	}
 	defer log.Close()
 	m.tally(log)
+	protected := p.servers.protected()
 	for entry, err := range p.Entries() {
 		if err != nil {
 			return 0, err
@@ -82,7 +83,7 @@ func (p *Plan) countRest() (nameBytes int64, err error) {
 		if outcome := log.Verdict(entry.Index).Outcome; outcome != journal.Remaining && outcome != journal.Failed {
 			continue
 		}
-		if m.Action != Undo && isProtected(entry.Name, p.servers.Source.Target.Protected) {
+		if m.Action != Undo && isProtected(entry.Name, protected) {
 			return 0, fmt.Errorf("%s is now under a protected prefix: plan the job again", entry.Name.Brief())
 		}
 		p.Keys, p.Bytes, nameBytes = p.Keys+1, p.Bytes+entry.Bytes, nameBytes+int64(len(entry.Name))

@@ -1,6 +1,9 @@
 package actions
 
-import "github.com/rdtop/rdtop/collectors/server"
+import (
+	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/collectors/server"
+)
 
 // Servers are the connections that a job works through. The caller keeps them open until it ends.
 type Servers struct {
@@ -29,6 +32,14 @@ func (s Servers) runIDs() map[string]bool {
 		ids[node.Last().Info["run_id"]] = true
 	}
 	return ids
+}
+
+// protected returns the prefixes that a job may touch on neither server.
+func (s Servers) protected() (prefixes []keyspace.Name) {
+	for _, topology := range s.all() {
+		prefixes = append(prefixes, topology.Target.Protected...)
+	}
+	return prefixes
 }
 
 // Close ends the connections.

@@ -56,7 +56,7 @@ func IsRedirect(err error) bool {
 // IsDenied reports whether the server does not know a command or does not permit it, to this
 // user or on this key.
 func IsDenied(err error) bool {
-	return replyStarts(err, "NOPERM") || replyHolds(err,
+	return replyStarts(err, "NOPERM") || !replyHolds(err, "oom command") && replyHolds(err,
 		"unknown command", "unknown subcommand", "unknown redis command", "unsupported command",
 		"not allowed", "is disabled", "acl failure", "the user executing the script can't")
 }
