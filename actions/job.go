@@ -26,7 +26,7 @@ const (
 )
 
 // errStopped is the cause of a job that the user or a signal stopped.
-var errStopped = errors.New("stopped on request")
+var errStopped = errors.New("stopped by the user or a signal")
 
 // Job is a plan being carried out.
 type Job struct {
@@ -66,7 +66,7 @@ func (p *Plan) Start(ctx context.Context) (*Job, error) {
 // file puts the plan among the jobs, durably, before anything is written to a server.
 func (p *Plan) file(ctx context.Context) error {
 	m := p.manifest
-	m.State, m.Cause, m.Ended, m.DiskBytes = Running, "", time.Time{}, 0
+	m.State, m.Cause, m.Ended, m.DiskBytes, m.Rate = Running, "", time.Time{}, 0, p.rate
 	if p.parent != nil && !m.Elsewhere {
 		p.parent.UndoneBy = m.ID
 		if err := p.store.folderOf(m.Undoes).writeManifest(p.parent); err != nil {
@@ -134,6 +134,7 @@ func (j *Job) report(change func(*manifest)) error {
 	m := j.manifest
 	before := m.Remaining
 	m.tally(j.run.log)
+	m.Rate = j.run.throttle.Rate()
 	m.Pace, m.MemoryAfter = float64(before-m.Remaining)/reportEvery.Seconds(), usedMemory(j.run.servers.Source)
 	if change != nil {
 		change(m)

@@ -26,7 +26,7 @@ func (b *bench) stopped(request actions.Request) actions.Summary {
 	b.Helper()
 	job := b.underWay(request)
 	job.Stop()
-	b.errorSays(job.Wait(), "stopped on request")
+	b.errorSays(job.Wait(), "stopped by the user")
 	return job.Snapshot()
 }
 
@@ -62,6 +62,9 @@ func TestAJobCanBePausedSpedUpStoppedAndResumed(t *testing.T) {
 	job.Stop()
 	if _ = job.Wait(); job.Snapshot().Remaining != int64(len(b.contents())) {
 		t.Fatalf("%+v, with %d keys left", job.Snapshot().Counts, len(b.contents()))
+	}
+	if found, _ := b.store.Find(id); found.RateToResume() != 1 {
+		t.Fatalf("it would resume at %d keys a second", found.RateToResume())
 	}
 	b.allDone(b.resume(id), 3000)
 	b.allDone(b.undo(id), 3000)
@@ -212,7 +215,7 @@ func TestStoppingInTheMiddleOfAGiantLeavesItInPlace(t *testing.T) {
 	})
 	job := b.begin(plan)
 	jobs <- job
-	b.errorSays(job.Wait(), "stopped on request")
+	b.errorSays(job.Wait(), "stopped by the user")
 	b.counted(job.Snapshot(), journal.Counts{Remaining: 1})
 	b.holds(before)
 }

@@ -4,6 +4,7 @@
 package actions
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -62,6 +63,8 @@ type Summary struct {
 	// Undoes is the job that an undo reverses, and UndoneBy the latest undo of this one.
 	Undoes   ID `json:"undoes,omitempty"`
 	UndoneBy ID `json:"undone_by,omitempty"`
+	// Rate is the job's latest cap in keys a second, and 0 for none.
+	Rate int `json:"rate"`
 	// Copy is set for a move that leaves the keys at the source.
 	Copy bool `json:"copy,omitempty"`
 	// Reversible is set if the job keeps what an undo needs.
@@ -95,6 +98,9 @@ func (s *Summary) Whole() bool {
 func (s *Summary) Resumable() bool {
 	return (s.State == Stopped || s.State == Done) && s.Action != Remedy && s.UndoneBy == "" && (s.Remaining+s.Failed > 0 || s.State == Stopped && s.Action == Undo)
 }
+
+// RateToResume returns the default rate, or the job's own if the user had set it lower.
+func (s *Summary) RateToResume() int { return min(cmp.Or(s.Rate, DefaultRate), DefaultRate) }
 
 // Undoable reports whether the job can be undone now.
 func (s *Summary) Undoable() bool { return (s.Reversible || s.Held > 0) && s.State != Running }

@@ -41,7 +41,7 @@ func (m *model) resumeJob() offer {
 }
 
 func (m *model) planResume(job *actions.Summary) tea.Cmd {
-	rate, behind := actions.DefaultRate, backdrop{hint: "rate"}
+	rate, behind := job.RateToResume(), backdrop{hint: "rate"}
 	plan := func() tea.Cmd {
 		rate := rate
 		return m.propose("resume", behind, func(ctx context.Context, _ *waiting) (*session.Proposal, error) {

@@ -30,6 +30,9 @@ address after a failover; any other server is refused.`,
 				return err
 			}
 			defer servers.Close()
+			if !cmd.Flags().Changed("rate") {
+				f.rate = uint(job.RateToResume())
+			}
 			plan, err := store.PlanResume(ctx, job.ID, servers, f.keysPerSecond())
 			if err != nil {
 				return err
