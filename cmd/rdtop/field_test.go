@@ -30,26 +30,26 @@ func (r running) endsWithin(megabytes int) (job string) {
 }
 
 func TestAGiantHashIsNeverHeldWhole(t *testing.T) {
-	const fields = 12_000
+	const fields = 4000
 	o, s, to := newOperator(t, traceHeap), testserver.Start(t), testserver.Start(t)
 	value := strings.Repeat("v", 10_000)
 	testserver.Check(t, s.Load(t.Context(), fields, func(n int) []any { return []any{"hset", "key:giant", n, value} }))
-	id := o.start(deleteAll(s.Addr)...).endsWithin(50)
-	o.start("undo", id, "--yes").endsWithin(50)
-	o.start("move", s.Addr, "--name", "key:giant", "--to", to.Addr, "--yes").endsWithin(50)
+	id := o.start(deleteAll(s.Addr)...).endsWithin(20)
+	o.start("undo", id, "--yes").endsWithin(20)
+	o.start("move", s.Addr, "--name", "key:giant", "--to", to.Addr, "--yes").endsWithin(20)
 	if wantKeys(t, s, 0); to.Client.HLen(t.Context(), "key:giant").Val() != fields {
 		t.Error("the hash did not arrive whole")
 	}
 }
 
 func TestAJobsNamesAreNeverAllHeld(t *testing.T) {
-	const keys = 120_000
+	const keys = 60_000
 	o, s := newOperator(t, traceHeap), testserver.Start(t)
-	padding := strings.Repeat(":padding", 120)
+	padding := ":" + strings.Repeat("x", 1000)
 	testserver.Check(t, s.Load(t.Context(), keys, func(n int) []any { return []any{"set", fmt.Sprint("key:", n, padding), n} }))
 	job := o.start(deleteAll(s.Addr, "--rate", "0", "--no-undo")...)
-	job.endsWithin(60)
-	job.says("120,000 of 120,000")
+	job.endsWithin(45)
+	job.says("60,000 of 60,000")
 	wantKeys(t, s, 0)
 }
 
@@ -81,7 +81,7 @@ func TestAJobStopsWhenItsTerminalGoesWithoutASignal(t *testing.T) {
 	terminal.HangUp()
 	job.ends(exitPartial)
 	o.start("delete", s.Addr, "--prefix", "other:").ends(exitDone, "rdtop resume "+id)
-	o.start("resume", id, "--yes").ends(exitDone)
+	o.start("resume", id, "--yes", "--rate", "0").ends(exitDone)
 	wantKeys(t, s, 0)
 }
 

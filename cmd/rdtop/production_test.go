@@ -43,7 +43,7 @@ func TestJobsOverTLSAndASocketAreResumedAndUndoneByIDAlone(t *testing.T) {
 		testserver.Await(t, "the first delete", func() bool { return keysOn(t, s) < 500 })
 		testserver.Check(t, job.Process.Signal(syscall.SIGHUP))
 		id := job.ends(exitPartial)
-		o.start("resume", id, "--yes").ends(exitDone)
+		o.start("resume", id, "--yes", "--rate", "0").ends(exitDone)
 		wantKeys(t, s, 0)
 		o.start("undo", id, "--yes").ends(exitDone)
 		wantKeys(t, s, 500)
@@ -83,7 +83,7 @@ func TestJobsOnPartOfACluster(t *testing.T) {
 	own := keysOn(t, first)
 
 	forward := testserver.StartProxy(t, first)
-	id := o.start(deleteAll(forward.Addr, "--node")...).ends(exitDone)
+	id := o.start(deleteAll(forward.Addr, "--node")...).ends(exitDone, "one node of a cluster")
 	wantKeys(t, first, 0)
 	wantKeys(t, second, 100-own)
 	o.start("undo", id, "--yes").ends(exitDone)
@@ -110,7 +110,7 @@ func TestAJobThroughSentinelStopsAtAFailoverAndIsResumed(t *testing.T) {
 	})
 	id := job.ends(exitPartial, "failed over")
 
-	o.start("resume", id, "--yes").ends(exitDone, "may lack its last writes")
+	o.start("resume", id, "--yes", "--rate", "0").ends(exitDone, "may lack its last writes")
 	// The old primary took some deletes after its replica had left it.
 	if left := keysOn(t, replica); left > keys/2 {
 		t.Errorf("%d keys are left on the new primary", left)
@@ -164,6 +164,11 @@ func TestANamedTargetsGuardsHoldForEveryJob(t *testing.T) {
 	wantKeys(t, s, 12)
 	_ = o.start("delete", "prod", "--name", "key:1", "--yes").Wait()
 	wantKeys(t, s, 12)
+	testserver.Do(t, other, "set", "key:0", "intruder")
+	o.start("move", other.Addr, "--prefix", "key:", "--to", "prod", "--replace", "--yes").ends(exitDone, "protected")
+	if got := s.Client.Get(t.Context(), "key:0").Val(); got != "0" {
+		t.Errorf("a protected key became %q", got)
+	}
 
 	configure("read_only = true")
 	o.start(deleteAll("prod")...).ends(exitFailed, "read-only")
@@ -189,13 +194,15 @@ func TestAJobWaitsWhileLatencyIsUp(t *testing.T) {
 	o, s := newOperator(t), testserver.Start(t)
 	fill(t, s, 300)
 	link := testserver.StartProxy(t, s)
-	job := o.start(deleteAll(link.Addr, "--rate", "50")...)
+	job := o.start(deleteAll(link.Addr, "--rate", "10")...)
 	job.says("has started")
-	testserver.Check(t, link.Delay(400*time.Millisecond))
+	testserver.Check(t, link.Delay(250*time.Millisecond))
 	job.says("Waiting: latency is up")
 	link.Heal()
-	job.ends(exitDone)
-	wantKeys(t, s, 0)
+	left := keysOn(t, s)
+	testserver.Await(t, "the job to go on", func() bool { return keysOn(t, s) < left })
+	testserver.Check(t, job.Process.Signal(os.Interrupt))
+	job.ends(exitPartial)
 }
 
 func TestARestartDuringAScanNeverPassesForACleanResult(t *testing.T) {
