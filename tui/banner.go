@@ -76,7 +76,7 @@ func trouble(nodes []vitals.Status) string {
 		text = status.Addr + ": " + text
 	}
 	if status.Stale {
-		return fmt.Sprintf("%s. Figures are %s old; rdtop keeps trying.", text, units.Duration(status.Age()))
+		return fmt.Sprintf("%s. Figures are %s old; rdtop keeps trying.", strings.TrimSuffix(text, "."), units.Duration(status.Age()))
 	}
 	return text
 }

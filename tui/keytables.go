@@ -132,7 +132,7 @@ func (m *model) groupTable(rows []keyRow, empty theme.Line) table[keyRow] {
 	for _, row := range rows {
 		whole += row.Bytes
 	}
-	columns := append(m.keyColumns(whole, 60),
+	columns := append(m.keyColumns(whole, 72),
 		column[keyRow]{title: "SHARE", width: 5, right: true, from: 90, cell: func(r keyRow) theme.Line { return theme.Plain.Of(units.Percent(share(r.Bytes, m.Keys.Bytes))) }},
 		column[keyRow]{title: "KEYS", width: 6, right: true, from: 40, cell: func(r keyRow) theme.Line {
 			_, sign := m.estimates(r.Kind)
