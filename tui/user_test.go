@@ -2,8 +2,10 @@ package tui
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rdtop/rdtop/actions"
@@ -49,9 +51,13 @@ func startSession(t *testing.T, options session.Options) *session.Session {
 func sitDown(t *testing.T, options session.Options, width, height int) *user {
 	u := &user{Terminal: testterm.Open(t, width, height), t: t, exited: make(chan struct{})}
 	s := startSession(t, options)
+	// Bubble Tea does not wait for its reader, so closing the file that it reads would be a race.
+	// This one is left to the garbage collector.
+	keys, err := os.OpenFile(u.TTY.Name(), os.O_RDWR|syscall.O_NOCTTY, 0)
+	testserver.Check(t, err)
 	go func() {
 		defer close(u.exited)
-		u.err = Run(s, Terminal{Keys: u.TTY, Screen: u.TTY, Environ: []string{"TERM=xterm-256color"}})
+		u.err = Run(s, Terminal{Keys: keys, Screen: u.TTY, Environ: []string{"TERM=xterm-256color"}})
 		s.Close()
 	}()
 	t.Cleanup(func() { <-u.exited })
