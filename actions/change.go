@@ -63,7 +63,16 @@ func (r *run) apply(ctx context.Context, site server.Site, tasks []*task, c *cha
 	if !sized && c.removes && c.conditions == (keyspace.Conditions{}) {
 		return r.removeBlindly(ctx, site, tasks)
 	}
-	if err := look(ctx, site, tasks, c.conditions); err != nil {
+	w, err := r.watchAhead(ctx, site, tasks, c)
+	if err != nil {
+		return err
+	}
+	defer w.close(ctx)
+	examine := look
+	if w.isOpen() {
+		examine = r.lookAndRead
+	}
+	if err := examine(ctx, w.siteOr(site), tasks, c.conditions); err != nil {
 		return err
 	}
 	if c.admit != nil {
@@ -74,14 +83,15 @@ func (r *run) apply(ctx context.Context, site server.Site, tasks []*task, c *cha
 		defer finish()
 	}
 	if sized {
-		if err := findLarge(ctx, site, actives(tasks), can.dump || !c.reads); err != nil {
+		if err := findLarge(ctx, w.siteOr(site), actives(tasks), can.dump || !c.reads); err != nil {
 			return err
 		}
 	}
 	small := pick(tasks, func(t *task) bool { return t.status == active && !t.large })
-	if err := r.applyToSmall(ctx, site, small, c, sized); err != nil {
+	if err := r.applyToSmall(ctx, site, w, small, c, sized); err != nil {
 		return err
 	}
+	w.close(ctx)
 	for _, t := range pick(tasks, func(t *task) bool { return t.status == active && t.large }) {
 		if err := t.absorb(r.applyToLarge(ctx, t, c)); err != nil {
 			return err
@@ -91,15 +101,16 @@ func (r *run) apply(ctx context.Context, site server.Site, tasks []*task, c *cha
 }
 
 // applyToSmall handles values that are read whole. It may find that some must be read in
-// chunks after all, and marks those large.
-func (r *run) applyToSmall(ctx context.Context, site server.Site, tasks []*task, c *change, touched bool) error {
+// chunks after all, and marks those large. w, which may be nil, has watched them since
+// before they were looked at.
+func (r *run) applyToSmall(ctx context.Context, site server.Site, w *watch, tasks []*task, c *change, touched bool) error {
 	cost, limit := costOfName, func() int64 { return 4 * limitsOf(site.Node).waveBytes }
 	if c.reads {
 		cost = costOfValue
 	}
 	for batch := range batches(tasks, cost, limit) {
 		if c.reads {
-			if err := fetch(ctx, site, batch); err != nil {
+			if err := fetch(ctx, w.siteOr(site), batch); err != nil {
 				return err
 			}
 		}
@@ -114,7 +125,7 @@ func (r *run) applyToSmall(ctx context.Context, site server.Site, tasks []*task,
 		ready := pick(batch, func(t *task) bool { return t.status == active && !t.large })
 		if c.write != nil {
 			guard := guard{conditions: stillCheckable(c.conditions, site, touched), value: c.reads}
-			if err := r.guarded(ctx, site, ready, guard, c.write); err != nil {
+			if err := r.guarded(ctx, site, w, ready, guard, c.write); err != nil {
 				return err
 			}
 		}

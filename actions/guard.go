@@ -62,15 +62,26 @@ type guard struct {
 	value bool
 }
 
-// guarded checks and writes each key in one atomic step: in a script, or else in a
-// transaction. The tasks that are still active afterwards have been written.
-func (r *run) guarded(ctx context.Context, site server.Site, tasks []*task, g guard, writeOf func(*task) write) error {
+// guarded checks and writes each key in one atomic step. The tasks that are still active
+// afterwards have been written.
+//
+// If w has watched the keys all along and none has changed, one transaction writes them all,
+// and nothing need be read twice. Otherwise each key is checked for itself: in a script, or
+// else in a new transaction.
+func (r *run) guarded(ctx context.Context, site server.Site, w *watch, tasks []*task, g guard, writeOf func(*task) write) error {
+	defer w.close(ctx)
 	if len(tasks) == 0 {
 		return nil
 	}
 	can, err := r.powersAt(ctx, site, tasks[0].Name)
 	if err != nil {
 		return err
+	}
+	if w.isOpen() {
+		if committed, err := w.commitWrites(ctx, tasks, writeOf, can); committed || err != nil && !isRefusal(err) {
+			return err
+		}
+		w.close(ctx)
 	}
 	cost, run := costOfName, r.inTransaction
 	if g.value {

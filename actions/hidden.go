@@ -23,7 +23,7 @@ func (r *run) applyHidden(ctx context.Context, t *task, c *change) error {
 	}
 	g := guard{conditions: stillCheckable(c.conditions, t.site, true)}
 	g.conditions.Type = t.record.Type
-	if err := r.guarded(ctx, t.site, []*task{t}, g, func(*task) write { return write{verb: hide, other: held} }); err != nil {
+	if err := r.guarded(ctx, t.site, nil, []*task{t}, g, func(*task) write { return write{verb: hide, other: held} }); err != nil {
 		return err
 	}
 	if t.status == halted && server.IsDenied(t.cause) {

@@ -26,6 +26,7 @@ func (r *run) applyToLarge(ctx context.Context, t *task, c *change) error {
 	if err := r.stopping.Err(); err != nil {
 		return err
 	}
+	t.fetched = false
 	if reason := unsavable(ctx, t); c.reads && reason != "" {
 		t.skip(reason)
 		return nil
@@ -43,7 +44,7 @@ func (r *run) applyToLarge(ctx context.Context, t *task, c *change) error {
 	case c.deliver == nil && t.record.Bytes <= wholeBytes && t.record.Elements.Value <= maxSmallLength:
 		// It was large only for want of headroom, and a server that is over its limit has nothing left to evict.
 		t.large = false
-		return r.applyToSmall(ctx, t.site, []*task{t}, c, true)
+		return r.applyToSmall(ctx, t.site, nil, []*task{t}, c, true)
 	}
 	t.skip("it is large, and " + err.Error())
 	return nil
@@ -121,14 +122,8 @@ func (r *run) commitLarge(ctx context.Context, w *watch, t *task, c *change, g g
 	if last.verb == remove && !can.unlink {
 		last = write{verb: hide, other: r.working(t.site, t.Name, draining)}
 	}
-	committed, err := w.commitWrites(ctx, []*task{t}, func(*task) write { return last }, can)
-	switch {
-	case err != nil || t.status != active:
+	if err := w.commitWrite(ctx, t, last, can); err != nil || t.status != active || last.verb != hide {
 		return err
-	case !committed:
-		t.status = changed
-	case last.verb == hide:
-		return awaiting([]*task{t}, func() error { return r.sweep(ctx, w.Site(), last.other) })
 	}
-	return nil
+	return r.sweep(ctx, w.Site(), last.other)
 }

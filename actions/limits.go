@@ -4,11 +4,15 @@ import "github.com/rdtop/rdtop/collectors/server"
 
 const (
 	// maxWaves is how many waves run at once, so that the server works while the disk syncs.
-	maxWaves = 3
+	maxWaves = 4
+	// maxWatched bounds a wave that is watched, since WATCH takes time by the square of its keys.
+	maxWatched = 200
 	// A collection of more elements is large whatever MEMORY USAGE says, which only samples.
 	maxSmallLength = 4000
 	// maxUnsizedLength takes its place where there is no MEMORY USAGE to go by.
 	maxUnsizedLength = 256
+	// leastLargeBytes is the size from which a value is large on a server with no headroom.
+	leastLargeBytes = 64 << 10
 	// commandBytes is what a key costs a batch besides its name and value. It also bounds the
 	// keys in a script, which other clients must wait for.
 	commandBytes = 512
@@ -24,17 +28,19 @@ type limits struct {
 	batchBytes int64
 	// largeBytes is the size from which a value is handled in chunks.
 	largeBytes int64
+	// tight is set when the node is close to its memory limit.
+	tight bool
 }
 
 func limitsOf(node *server.Node) limits {
-	l := limits{waveKeys: 1000, waveBytes: 1 << 20, batchBytes: 192 << 10, largeBytes: 1 << 20}
+	l := limits{waveKeys: 1000, waveBytes: 1 << 20, batchBytes: 256 << 10, largeBytes: 1 << 20}
 	if node.Yielding() {
 		l.waveKeys, l.batchBytes = 150, 64<<10
 	}
 	if headroom, limited := node.Last().Info.Headroom(); limited && headroom < 4<<20 {
-		l.waveKeys = 150
+		l.waveKeys, l.tight = 150, true
 		l.batchBytes = min(l.batchBytes, max(headroom/12, 4<<10))
-		l.largeBytes = max(headroom/6, 64<<10)
+		l.largeBytes = max(headroom/6, leastLargeBytes)
 	}
 	return l
 }

@@ -16,7 +16,11 @@ import (
 
 // look fills in each task's record, and decides the keys that are gone or no longer match.
 func look(ctx context.Context, site server.Site, tasks []*task, conditions keyspace.Conditions) error {
-	query := keyspace.Query{EveryType: true, EveryIdle: conditions.Idle > 0}
+	return measure(ctx, site, tasks, conditions, true)
+}
+
+func measure(ctx context.Context, site server.Site, tasks []*task, conditions keyspace.Conditions, withType bool) error {
+	query := keyspace.Query{EveryType: withType, EveryIdle: conditions.Idle > 0}
 	for batch := range batches(tasks, costOfLook, batchLimit(site.Node)) {
 		records, refused, err := scan.Measure(ctx, site, namesOf(batch), query)
 		if err != nil {
@@ -129,7 +133,7 @@ func readWhole(ctx context.Context, site server.Site, tasks []*task, use func(t 
 
 // fetch reads each small value into its task.
 func fetch(ctx context.Context, site server.Site, tasks []*task) error {
-	return readWhole(ctx, site, tasks, func(t *task, data string) {
+	return readWhole(ctx, site, pick(tasks, func(t *task) bool { return !t.fetched }), func(t *task, data string) {
 		_, t.saved.Form = readCommand(t)
 		t.saved.Data = data
 	})

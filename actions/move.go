@@ -38,7 +38,11 @@ func (r *run) admitToMove(ctx context.Context, tasks []*task) (func(), error) {
 		return nil, err
 	}
 	for site, group := range groupBy(tasks, destinationOf) {
-		if err := findOccupied(ctx, site, group); err != nil {
+		// Without --replace, the write of a small string finds out for itself.
+		asked := pick(group, func(t *task) bool {
+			return r.job.Replace || t.record.Type != keyspace.String || t.record.Bytes > leastLargeBytes
+		})
+		if err := findOccupied(ctx, site, asked); err != nil {
 			finish()
 			return nil, err
 		}

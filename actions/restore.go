@@ -177,7 +177,7 @@ func (r *run) restoreTTLs(ctx context.Context, site server.Site, tasks []*task) 
 			t.skip("its TTL has been set since")
 		}
 	}
-	err := r.guarded(ctx, site, actives(tasks), guard{}, func(t *task) write {
+	err := r.guarded(ctx, site, nil, actives(tasks), guard{}, func(t *task) write {
 		if t.saved.ExpiresAt == 0 {
 			return write{verb: persist}
 		}

@@ -193,5 +193,8 @@ func (r *run) waveLimits() limits {
 	for _, node := range r.servers.nodes() {
 		least.waveKeys = min(least.waveKeys, limitsOf(node).waveKeys, r.throttle.Step())
 	}
+	if r.job.Action != Undo && r.readsValues() && !r.servers.Source.Clustered() {
+		least.waveKeys = min(least.waveKeys, maxWatched)
+	}
 	return least
 }

@@ -68,6 +68,10 @@ func (r *run) send(ctx context.Context, site server.Site, tasks []*task) error {
 		}
 	}
 	for batch := range batches(whole, costOfValue, batchLimit(site.Node)) {
+		batch, err := r.createStrings(ctx, site, batch)
+		if err != nil {
+			return err
+		}
 		cmds := make([]redis.Cmder, len(batch))
 		for i, t := range batch {
 			t.touched, t.staged = true, t.occupied

@@ -41,8 +41,10 @@ type task struct {
 	record keyspace.Record
 	// large values are handled in chunks, one key at a time.
 	large bool
-	saved journal.Saved
-	place journal.Place
+	// fetched is set if the value was read along with the record.
+	fetched bool
+	saved   journal.Saved
+	place   journal.Place
 	// fingerprint is that of the value, once it has been needed.
 	fingerprint string
 
@@ -92,11 +94,17 @@ func (t *task) refused(reply error) {
 
 // absorb treats err as a refusal if it is the server's reply, and returns any other error.
 func (t *task) absorb(err error) error {
-	if _, lost := errors.AsType[*server.LinkError](err); lost || !server.IsReply(err) {
+	if !isRefusal(err) {
 		return err
 	}
 	t.refused(err)
 	return nil
+}
+
+// isRefusal reports whether the server answered, and so is known not to have done what it refused.
+func isRefusal(err error) bool {
+	_, lost := errors.AsType[*server.LinkError](err)
+	return !lost && server.IsReply(err)
 }
 
 // replyHas looks anywhere in a reply, since a script on Redis 6.2 puts its own words first.
@@ -141,7 +149,8 @@ func namesOf(tasks []*task) []keyspace.Name {
 func groupBy(tasks []*task, siteOf func(*task) server.Site) map[server.Site][]*task {
 	groups := map[server.Site][]*task{}
 	for _, t := range actives(tasks) {
-		groups[siteOf(t)] = append(groups[siteOf(t)], t)
+		site := siteOf(t)
+		groups[site] = append(groups[site], t)
 	}
 	return groups
 }

@@ -18,7 +18,11 @@ import (
 var errNoWatch = errors.New("the server refuses the transaction that would guard it")
 
 // watch is a connection on which some keys are watched.
-type watch struct{ *server.Conn }
+type watch struct {
+	*server.Conn
+	// spent is set once EXEC has ended the watching.
+	spent, closed bool
+}
 
 // watch starts watching keys. It first runs an empty transaction: were MULTI refused later,
 // the write behind it would run unguarded.
@@ -30,14 +34,10 @@ func (r *run) watch(ctx context.Context, site server.Site, names ...keyspace.Nam
 	if err != nil {
 		return nil, err
 	}
-	args := []any{"watch"}
-	for _, name := range names {
-		args = append(args, string(name))
-	}
 	cmds := []redis.Cmder{
-		redis.NewCmd(ctx, "multi"), redis.NewCmd(ctx, "unwatch"), redis.NewCmd(ctx, "exec"), redis.NewCmd(ctx, args...),
+		redis.NewCmd(ctx, "multi"), redis.NewCmd(ctx, "unwatch"), redis.NewCmd(ctx, "exec"), redis.NewCmd(ctx, withNames("watch", names)...),
 	}
-	w := &watch{conn}
+	w := &watch{Conn: conn}
 	if err = conn.Exec(ctx, cmds...); err == nil {
 		err = firstError(cmds)
 	}
@@ -52,6 +52,14 @@ func (r *run) watch(ctx context.Context, site server.Site, names ...keyspace.Nam
 	}
 	w.close(ctx)
 	return nil, err
+}
+
+func withNames(command string, names []keyspace.Name) []any {
+	args := append(make([]any, 0, 1+len(names)), command)
+	for _, name := range names {
+		args = append(args, string(name))
+	}
+	return args
 }
 
 func firstError(cmds []redis.Cmder) (err error) {
@@ -69,6 +77,7 @@ func (w *watch) commit(ctx context.Context, writes ...redis.Cmder) (committed bo
 	if err := w.Work(ctx, cmds...); err != nil {
 		return false, err
 	}
+	w.spent = exec.Err() == nil || errors.Is(exec.Err(), redis.Nil)
 	if err := firstError(cmds); errors.Is(err, redis.Nil) {
 		return false, nil
 	} else if err != nil {
@@ -86,88 +95,27 @@ func (w *watch) commit(ctx context.Context, writes ...redis.Cmder) (committed bo
 	return true, nil
 }
 
+func (w *watch) isOpen() bool { return w != nil && !w.closed }
+
+// siteOr returns the watching connection for as long as there is one, so that a wave needs no other.
+func (w *watch) siteOr(site server.Site) server.Site {
+	if w.isOpen() {
+		return w.Site()
+	}
+	return site
+}
+
 func (w *watch) close(ctx context.Context) {
+	if !w.isOpen() {
+		return
+	}
+	w.closed = true
+	defer w.Release()
+	if w.spent {
+		return
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	// If this fails the connection is broken, and is not used again.
 	_ = w.Exec(ctx, redis.NewCmd(ctx, "unwatch"))
-	w.Release()
-}
-
-// commitWrites commits the writes of the active tasks, and leaves active those that were written.
-func (w *watch) commitWrites(ctx context.Context, tasks []*task, writeOf func(*task) write, can powers) (committed bool, err error) {
-	writes := make([]redis.Cmder, len(tasks))
-	for i, t := range tasks {
-		writes[i] = writeOf(t).command(ctx, t.Name, can)
-	}
-	err = awaiting(tasks, func() error {
-		var err error
-		committed, err = w.commit(ctx, writes...)
-		for i, t := range tasks {
-			if failure := cmp.Or(err, writes[i].Err()); replyHas(failure, "OOM ") {
-				t.skip(errNoWatch.Error())
-			} else if err := t.absorb(failure); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	for _, t := range tasks {
-		t.maybeWritten = t.maybeWritten && (committed || err != nil)
-	}
-	return committed, err
-}
-
-// inTransaction is the guard of a server without scripts. One changed key spoils a whole
-// transaction, and one cannot cross slots, so then each key gets its own.
-func (r *run) inTransaction(ctx context.Context, site server.Site, tasks []*task, g guard, writeOf func(*task) write, can powers) error {
-	if len(tasks) == 1 || !site.Node.Clustered() {
-		w, err := r.watch(ctx, site, namesOf(tasks)...)
-		if len(tasks) == 1 && server.IsRedirect(err) {
-			return tasks[0].absorb(err)
-		} else if err != nil {
-			return err
-		}
-		committed := false
-		if err = recheck(ctx, w.Site(), tasks, g); err == nil {
-			committed, err = w.commitWrites(ctx, actives(tasks), writeOf, can)
-		}
-		w.close(ctx)
-		if err != nil || committed {
-			return err
-		}
-		if len(tasks) == 1 && tasks[0].status == active {
-			tasks[0].status = changed
-		}
-	}
-	for _, t := range actives(tasks) {
-		if err := r.inTransaction(ctx, site, []*task{t}, g, writeOf, can); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// recheck looks at watched keys again, and marks those for which the guard no longer holds.
-func recheck(ctx context.Context, site server.Site, tasks []*task, g guard) error {
-	before := make([]keyspace.Record, len(tasks))
-	for i, t := range tasks {
-		before[i] = t.record
-	}
-	if err := look(ctx, site, tasks, g.conditions); err != nil {
-		return err
-	}
-	for i, t := range tasks {
-		if t.status == active && (t.record.Type != before[i].Type || !sameExpiry(site.Node, t.record.ExpiresAt, before[i].ExpiresAt)) {
-			t.status = changed
-		}
-	}
-	if !g.value {
-		return nil
-	}
-	return readWhole(ctx, site, actives(tasks), func(t *task, data string) {
-		if data != t.saved.Data {
-			t.status = changed
-		}
-	})
 }

@@ -72,7 +72,7 @@ func unfinished(tasks []*task, round int) (again []*task, err error) {
 			err = t.cause
 		default:
 			t.status, t.large, t.saved, t.fingerprint, t.remark = active, false, journal.Saved{}, "", ""
-			t.occupied, t.staged, t.arrived = false, false, false
+			t.fetched, t.occupied, t.staged, t.arrived = false, false, false, false
 			again = append(again, t)
 		}
 	}

@@ -133,7 +133,7 @@ func TestAPlanListsEachKeyOnceAndMustBeWhole(t *testing.T) {
 
 	seen := map[keyspace.Key]bool{}
 	for entry, err := range journal.Entries(path) {
-		if check(t, err); seen[entry.Key] || int(entry.Index) != len(seen) || len(seen) < 20 && entry.Bytes > 20 {
+		if check(t, err); seen[entry.Key] || int(entry.Index) != len(seen) || len(seen) < 20 && entry.Bytes > 31 {
 			t.Fatalf("entry %d is %+v: repeated, misnumbered or too large to come first", len(seen), entry)
 		}
 		seen[entry.Key] = true

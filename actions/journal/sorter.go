@@ -1,8 +1,9 @@
 package journal
 
 import (
-	"cmp"
 	"hash/maphash"
+	"maps"
+	"math/bits"
 	"os"
 	"slices"
 
@@ -14,7 +15,7 @@ const (
 	// A bucket spills to disk at this size, which bounds the sorter's memory while it is filled.
 	spillSize = 8 << 10
 	// runSize is how many encoded bytes are sorted at a time.
-	runSize = 2 << 20
+	runSize = 8 << 20
 )
 
 // Sorter takes the keys that a scan finds, and gives each back once, in runs that start with
@@ -57,9 +58,11 @@ func (s *Sorter) Add(entry Entry) error {
 // Each calls visit once for each distinct key.
 func (s *Sorter) Each(visit func(Entry) error) error {
 	var encoded []byte
-	var run []Entry
+	run := sortedRun{}
+	seen, bytes := map[keyspace.Key]struct{}{}, 0
 	for i := range s.buckets {
 		bucket := &s.buckets[i]
+		encoded = append(encoded[:0], bucket.fresh...)
 		for _, place := range bucket.spilt {
 			start := len(encoded)
 			encoded = append(encoded, make([]byte, place.Size)...)
@@ -67,35 +70,47 @@ func (s *Sorter) Each(visit func(Entry) error) error {
 				return err
 			}
 		}
-		if encoded = append(encoded, bucket.fresh...); len(encoded) < runSize && i < buckets-1 {
-			continue
+		bucket.fresh = nil
+		clear(seen)
+		for f := (fields{rest: encoded}); f.more(); {
+			entry, before := readEntry(&f), len(seen)
+			if seen[entry.Key] = struct{}{}; len(seen) > before {
+				run.add(entry)
+			}
 		}
-		run, encoded = distinct(encoded, run[:0]), encoded[:0]
-		for _, entry := range run {
-			if err := visit(entry); err != nil {
+		if bytes += len(encoded); bytes >= runSize || i == buckets-1 {
+			if err := run.drain(visit); err != nil {
 				return err
 			}
+			bytes = 0
 		}
 	}
 	return nil
 }
 
-// distinct decodes entries into run, drops repeats, and orders the rest by database and size.
-func distinct(encoded []byte, run []Entry) []Entry {
-	seen := make(map[keyspace.Key]struct{}, len(encoded)/32)
-	for f := (fields{rest: encoded}); f.more(); {
-		entry := readEntry(&f)
-		if seen[entry.Key] = struct{}{}; len(seen) > len(run) {
-			run = append(run, entry)
+// sortedRun orders entries by database, and then by size to within a factor of two.
+type sortedRun map[int]*[65][]byte
+
+func (r sortedRun) add(entry Entry) {
+	if r[entry.DB] == nil {
+		r[entry.DB] = new([65][]byte)
+	}
+	class := &r[entry.DB][bits.Len64(uint64(entry.Bytes))]
+	*class = entry.appendTo(*class)
+}
+
+func (r sortedRun) drain(visit func(Entry) error) error {
+	for _, db := range slices.Sorted(maps.Keys(r)) {
+		for _, class := range r[db] {
+			for f := (fields{rest: class}); f.more(); {
+				if err := visit(readEntry(&f)); err != nil {
+					return err
+				}
+			}
 		}
 	}
-	slices.SortFunc(run, func(a, b Entry) int {
-		if order := cmp.Or(a.DB-b.DB, cmp.Compare(a.Bytes, b.Bytes)); order != 0 {
-			return order
-		}
-		return cmp.Compare(a.Name, b.Name)
-	})
-	return run
+	clear(r)
+	return nil
 }
 
 // Close frees the sorter's disk space.

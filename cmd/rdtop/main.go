@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 )
@@ -15,6 +16,7 @@ const stopGrace = 2 * time.Second
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
+	tuneCollector()
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Under nohup, the user wants the work to outlast the terminal.
 	if !signal.Ignored(syscall.SIGHUP) {
@@ -25,4 +27,13 @@ func run(args []string) int {
 	context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, stop) })
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	return a.execute(ctx, args)
+}
+
+// heapBudget is the memory at which the garbage collector works harder rather than grow.
+const heapBudget = 64 << 20
+
+// tuneCollector spends spare memory on speed: what rdtop keeps is small, and it makes much garbage.
+func tuneCollector() {
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(heapBudget)
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/redis/go-redis/v9"
 
@@ -23,12 +25,17 @@ type Refusals map[keyspace.Name]error
 // without MEMORY, it takes a few more. Where the node has no PEXPIRETIME, ExpiresAt can be
 // late by a round trip or two, and is never early.
 func Measure(ctx context.Context, site server.Site, names []keyspace.Name, query keyspace.Query) ([]keyspace.Record, Refusals, error) {
-	records, refused, err := new(sheet).fill(ctx, site, names, query)
+	form := spareSheets.Get().(*sheet)
+	defer spareSheets.Put(form)
+	records, refused, err := form.fill(ctx, site, names, query)
+	records = slices.Clone(records)
 	if err == nil && (query.EveryDetail || !site.Node.Can.Memory) {
 		err = newDetailer(query, func(string) {}).add(ctx, site, records)
 	}
 	return records, refused, err
 }
+
+var spareSheets = sync.Pool{New: func() any { return &sheet{} }}
 
 // sheet holds the commands that every key gets. They are made once and filled in again for
 // each batch, so that a scan allocates nothing for a key but its name.

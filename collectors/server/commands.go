@@ -24,7 +24,7 @@ var (
 // allows only that subcommand.
 var reads = map[string]readCommand{
 	"info": {}, "scan": {}, "dbsize": {}, "select": {}, "asking": {}, "readonly": {}, "randomkey": {},
-	"watch": {}, "unwatch": {}, "command": {},
+	"watch": {}, "mget": {}, "unwatch": {}, "command": {},
 	"memory usage": {}, "memory stats": {}, "config get": {}, "slowlog get": {}, "acl whoami": {},
 	"client list": {}, "client no-touch": {}, "client setname": {},
 	"cluster slots": {}, "cluster nodes": {}, "cluster myid": {}, "cluster countkeysinslot": {},
