@@ -30,9 +30,9 @@ func (b *bench) stopped(request actions.Request) actions.Summary {
 	return job.Snapshot()
 }
 
-func startBehindProxy(t *testing.T) (*bench, *proxy.Proxy) {
+func startBehindProxy(t *testing.T, config ...string) (*bench, *proxy.Proxy) {
 	t.Helper()
-	s := testserver.Start(t)
+	s := testserver.Start(t, config...)
 	link, target := testserver.StartProxy(t, s), s.Target()
 	target.Addr = link.Addr
 	b := on(t, s, target)
@@ -222,14 +222,14 @@ func TestStoppingInTheMiddleOfAGiantLeavesItInPlace(t *testing.T) {
 
 func TestKeysWrittenBeforeTheirWaveWasCutAreInTheUndoLog(t *testing.T) {
 	t.Parallel()
-	b, link := startBehindProxy(t)
-	b.fill("old:", 400, 2000)
+	b, link := startBehindProxy(t, `rename-command MULTI ""`)
+	b.fill("old:", 200, 5000)
 	before := b.contents()
 	plan := b.plan(deleting("old:"))
 	b.beforeWrites(func(int64) {
 		_, _ = b.topology.Nodes()[0].Read(t.Context(), 0)
-		// The wave takes six scripts, and this lets through the replies to about two.
-		_ = link.CutAfter(700)
+		// The wave takes five scripts, and this lets through the replies to about two.
+		_ = link.CutAfter(500)
 	})
 	job := b.begin(plan)
 	if job.Wait() == nil {

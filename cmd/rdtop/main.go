@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 )
@@ -27,13 +26,4 @@ func run(args []string) int {
 	context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, stop) })
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	return a.execute(ctx, args)
-}
-
-// heapBudget is the memory at which the garbage collector works harder rather than grow.
-const heapBudget = 64 << 20
-
-// tuneCollector spends spare memory on speed: what rdtop keeps is small, and it makes much garbage.
-func tuneCollector() {
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(heapBudget)
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -87,15 +86,6 @@ func (f *selectorFlags) selector(ctx context.Context) (*keyspace.Selector, error
 	if len(f.names)+len(f.nameFiles) > 0 {
 		selector.Names = &keyspace.NameSet{}
 	}
-	// By default the heap grows to twice what is in use, which matters only with very many names.
-	// They hold no pointers, so collecting sooner then costs little.
-	const manyNames = 200_000
-	usual := debug.SetGCPercent(25)
-	defer func() {
-		if ctx.Err() == nil && selector.Names.Len() < manyNames {
-			debug.SetGCPercent(usual)
-		}
-	}()
 	for _, prefix := range slices.Concat(selector.Prefixes, selector.Except) {
 		if wildcard.MatchString(string(prefix)) {
 			fmt.Fprintf(os.Stderr, "rdtop: warning: %s is taken literally: --prefix and --except have no wildcards\n", prefix.Brief())

@@ -39,7 +39,8 @@ func (s *shortlist) offer(r *keyspace.Record, priority float64) {
 func (s *shortlist) trim() {
 	slices.SortFunc(s.entries, largestFirst(func(e entry) float64 { return e.priority }))
 	if len(s.entries) > s.limit {
-		s.floor, s.entries = s.entries[s.limit].priority, slices.Delete(s.entries, s.limit, len(s.entries))
+		s.floor = s.entries[s.limit].priority
+		s.entries = slices.Delete(s.entries, s.limit, len(s.entries))
 	}
 }
 

@@ -13,7 +13,7 @@ const (
 	// A step is a hundredth of a second's keys, and the limiter runs a little under the cap,
 	// so that steps still in flight cannot lift any one second above it.
 	stepsPerSecond = 100
-	underCap       = 0.95
+	underCap       = 0.94
 	recheck        = 50 * time.Millisecond
 )
 
