@@ -1,8 +1,11 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"iter"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rdtop/rdtop/actions/journal"
 	"github.com/rdtop/rdtop/collectors/keyspace"
@@ -27,7 +30,7 @@ type change struct {
 	admit func(context.Context, []*task) (func(), error)
 	// stage, if set, takes in a large value as it is read.
 	stage func(context.Context, *task, chunks) error
-	// deliver, if set, runs once the values are durable, and before the write.
+	// deliver, if set, runs once the keys are in the journal, and before the write.
 	deliver func(context.Context, []*task) error
 	// write is nil for a copy.
 	write func(*task) write
@@ -114,13 +117,17 @@ func (r *run) applyToSmall(ctx context.Context, site server.Site, w *watch, task
 				return err
 			}
 		}
-		if err := r.secure(site, actives(batch), c); err != nil {
+		if err := r.enter(site, actives(batch), c); err != nil {
 			return err
 		}
-		if c.deliver != nil {
-			if err := c.deliver(ctx, actives(batch)); err != nil {
-				return err
-			}
+		// The copies can travel while the disk syncs: only the write takes anything away.
+		var syncing errgroup.Group
+		var err error
+		if syncing.Go(r.log.Sync); c.deliver != nil {
+			err = c.deliver(ctx, actives(batch))
+		}
+		if err := cmp.Or(syncing.Wait(), err); err != nil {
+			return err
 		}
 		ready := pick(batch, func(t *task) bool { return t.status == active && !t.large })
 		if c.write != nil {
@@ -148,9 +155,9 @@ func stillCheckable(conditions keyspace.Conditions, site server.Site, touched bo
 	return conditions
 }
 
-// secure puts on disk what must be there before the keys are written: their values, or at
-// least the fact that they may have been.
-func (r *run) secure(site server.Site, tasks []*task, c *change) error {
+// enter adds to the journal what must be there before the keys are written: their values, or
+// at least the fact that they may have been. The caller syncs it.
+func (r *run) enter(site server.Site, tasks []*task, c *change) error {
 	if len(tasks) == 0 {
 		return nil
 	}
@@ -166,15 +173,15 @@ func (r *run) secure(site server.Site, tasks []*task, c *change) error {
 	}
 	if !c.keeps {
 		r.intend(site, tasks)
-		return r.log.Sync()
-	}
-	if err := r.checkDisk(bytes); err != nil {
+	} else if err := r.checkDisk(bytes); err != nil {
 		return err
+	} else {
+		for _, t := range tasks {
+			t.place = r.log.Save(&t.saved)
+		}
 	}
-	for _, t := range tasks {
-		t.place = r.log.Save(&t.saved)
-	}
-	return r.log.Sync()
+	_, err := r.log.Flush()
+	return err
 }
 
 func (r *run) intend(site server.Site, tasks []*task) {

@@ -15,7 +15,7 @@ import (
 func (r *run) readLarge(ctx context.Context, from server.Executor, name keyspace.Name, t *task, c *change) error {
 	t.saved = journal.Saved{Form: journal.Chunked}
 	if !c.reads {
-		return r.secure(t.site, []*task{t}, c)
+		return r.secure(t, c)
 	}
 	var sum value.Fingerprint
 	pieces := func(yield func(value.Chunk, error) bool) {
@@ -41,7 +41,14 @@ func (r *run) readLarge(ctx context.Context, from server.Executor, name keyspace
 		return err
 	}
 	t.fingerprint = fingerprintText(&sum)
-	return r.secure(t.site, []*task{t}, c)
+	return r.secure(t, c)
+}
+
+func (r *run) secure(t *task, c *change) error {
+	if err := r.enter(t.site, []*task{t}, c); err != nil {
+		return err
+	}
+	return r.log.Sync()
 }
 
 // paced lets a long run of chunks be paused and stopped, and wait for the servers, like a job's

@@ -8,7 +8,7 @@ import (
 
 const (
 	// heapBudget is how far the heap may grow between collections, while little of it is in use.
-	heapBudget = 48 << 20
+	heapBudget = 36 << 20
 	// leastGrowth and mostGrowth bound that, as a percentage of what is in use.
 	leastGrowth, mostGrowth = 25, 400
 )
