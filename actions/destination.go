@@ -67,10 +67,9 @@ func (p *Plan) describeDestination(ctx context.Context, found *findings) error {
 	for _, node := range to.Nodes() {
 		info := node.Last().Info
 		policy := keyspace.Spell(info["maxmemory_policy"])
-		_, limited := info.Headroom()
 		evictsAny := strings.HasPrefix(policy, "allkeys")
 		switch {
-		case !limited || policy == "noeviction":
+		case !evicts(node):
 		case evictsAny && found.noTTL > 0 && !p.manifest.Copy:
 			return fmt.Errorf("the destination %s has the policy %s, and could evict keys that have no TTL: "+
 				"set it to noeviction or a volatile policy, or pass --copy", to.Target, policy)
@@ -81,6 +80,14 @@ func (p *Plan) describeDestination(ctx context.Context, found *findings) error {
 	}
 	return nil
 }
+
+func evicts(node *server.Node) bool {
+	info := node.Last().Info
+	_, limited := info.Headroom()
+	return limited && info["maxmemory_policy"] != "noeviction"
+}
+
+func mayEvict(to *server.Topology) bool { return to != nil && slices.ContainsFunc(to.Nodes(), evicts) }
 
 // tryWriting sends a write that changes nothing, and is refused wherever a real one would be.
 func tryWriting(ctx context.Context, to *server.Topology, example keyspace.Key) error {

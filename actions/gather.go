@@ -23,7 +23,8 @@ const (
 // findings is what planning learnt about the keys, beyond their list.
 type findings struct {
 	dbs map[int]bool
-	// seen counts the keys admitted, repeats included, and noTTL those of them without a TTL.
+	// seen counts the keys admitted, repeats included, and noTTL those of them without a TTL,
+	// which is known only for a destination that may evict.
 	seen, noTTL int64
 	// sampled counts the keys of a fair sample whose idle time is known, and recent those in use.
 	sampled, recent int64
@@ -56,7 +57,7 @@ func (p *Plan) gather(ctx context.Context, request *Request, watch func(keyspace
 
 	found := &findings{dbs: map[int]bool{}}
 	protected := p.servers.protected()
-	query := keyspace.Query{DB: request.DB, Selector: request.Selector}
+	query := keyspace.Query{DB: request.DB, Selector: request.Selector, Lean: request.Action != Expire && !mayEvict(request.To)}
 	err = scan.New(p.servers.Source, server.NewThrottle(0)).Stream(ctx, query, func(batch keyspace.Batch) error {
 		for i := range batch.Records {
 			record := &batch.Records[i]

@@ -6,7 +6,7 @@ const (
 	// maxWaves is how many waves run at once, so that the server works while the disk syncs.
 	maxWaves = 4
 	// maxWatched bounds a wave that is watched, since WATCH takes time by the square of its keys.
-	maxWatched = 200
+	maxWatched = 160
 	// A collection of more elements is large whatever MEMORY USAGE says, which only samples.
 	maxSmallLength = 4000
 	// maxUnsizedLength takes its place where there is no MEMORY USAGE to go by.

@@ -22,6 +22,9 @@ type Query struct {
 	Selector *Selector
 	// Sample, if above zero, ends the stream after about that many keys were examined.
 	Sample int64
+	// Lean says that expiries and lengths will not be used, so a source may leave them out.
+	// The selector still gets what it needs.
+	Lean bool
 	// EveryDetail asks for type, encoding and lengths of every key, not only of large keys
 	// and a sample.
 	EveryDetail bool

@@ -31,7 +31,7 @@ const (
 
 // detailer adds type, encoding, use and length to the records that deserve the cost.
 type detailer struct {
-	every bool
+	every, lean bool
 	// touch asks for lengths even if that resets idle times.
 	touch bool
 	note  func(string)
@@ -45,7 +45,7 @@ type detailer struct {
 }
 
 func newDetailer(query keyspace.Query, note func(string)) *detailer {
-	d := &detailer{every: query.EveryDetail, note: note, largest: leaders{size: largestKeys}, top: leaders{size: topKeys}}
+	d := &detailer{every: query.EveryDetail, lean: query.Lean, note: note, largest: leaders{size: largestKeys}, top: leaders{size: topKeys}}
 	// These two were tried on connecting, and are asked only of a node that has them.
 	d.permitted = map[string]bool{"memory": true, "object": true}
 	d.stride.Store(1)
@@ -78,7 +78,7 @@ func (d *detailer) add(ctx context.Context, site server.Site, records []keyspace
 	q.flush()
 
 	for _, r := range chosen {
-		if command, core := value.LengthCommand(r.Type); core && (d.touch || node.MayAskLengths()) {
+		if command, core := value.LengthCommand(r.Type); core && (d.touch || node.MayAskLengths()) && (!d.lean || !node.Can.Memory) {
 			q.number(1, func(length int64) { r.Elements = keyspace.Some(length) }, command, string(r.Name))
 		}
 		if sampledByServer(r) && r.Bytes >= resampleBytes {

@@ -68,6 +68,10 @@ func asksOf(node *server.Node, query keyspace.Query) asks {
 	if node.Can.ExpireTime {
 		a.expiry = "pexpiretime"
 	}
+	// MEMORY USAGE also tells whether the key exists.
+	if query.Lean && a.size && !conditions.NoTTL {
+		a.expiry = ""
+	}
 	if query.EveryIdle || conditions.Idle > 0 {
 		a.usage = usageFigureOf(node)
 	}
@@ -80,8 +84,10 @@ func (s *sheet) addRow(ctx context.Context) {
 		r.size = redis.NewIntCmd(ctx, "memory", "usage", &r.name)
 		s.cmds = append(s.cmds, r.size)
 	}
-	r.expiry = redis.NewIntCmd(ctx, s.asks.expiry, &r.name)
-	s.cmds = append(s.cmds, r.expiry)
+	if s.asks.expiry != "" {
+		r.expiry = redis.NewIntCmd(ctx, s.asks.expiry, &r.name)
+		s.cmds = append(s.cmds, r.expiry)
+	}
 	if s.asks.kind {
 		r.kind = redis.NewStatusCmd(ctx, "type", &r.name)
 		s.cmds = append(s.cmds, r.kind)
@@ -150,7 +156,11 @@ func firstFailure(cmds []redis.Cmder) error {
 // read copies the replies into the record, and reports whether the key still existed.
 func (r *row) read(record *keyspace.Record, asks asks, now int64) bool {
 	const noKey, noTTL = -2, -1
-	switch reply := r.expiry.Val(); {
+	reply := int64(noTTL)
+	if r.expiry != nil {
+		reply = r.expiry.Val()
+	}
+	switch {
 	case reply == noKey:
 		return false
 	case reply == noTTL:

@@ -47,11 +47,14 @@ type pageSizer struct {
 	bytes int64
 }
 
-func (p *pageSizer) next(node *server.Node, throttle *server.Throttle) int64 {
+func (p *pageSizer) next(node *server.Node, throttle *server.Throttle, filtered bool) int64 {
 	limit := int64(pageKeys)
 	switch {
 	case node.Yielding():
 		limit = 2 * batchKeys
+	case node.Lanes() > 1 && filtered:
+		// Passing over a key takes a third as long as listing and measuring it.
+		limit = farPageKeys
 	case node.Lanes() > 1:
 		// Each SCAN needs the cursor of the one before, so distance is made up for by size.
 		limit = min(pageKeys+pageKeys*int64(node.RoundTrip())/int64(time.Millisecond), farPageKeys)

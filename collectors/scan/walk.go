@@ -158,7 +158,7 @@ func (w *walk) next(current *stretch) *stretch {
 
 // list asks for a stretch's next page.
 func (w *walk) list(ctx context.Context, node *server.Node, s *stretch) (page, error) {
-	count := s.limit(w.sizer.next(node, w.throttle), w.share)
+	count := s.limit(w.sizer.next(node, w.throttle, w.glob != "*"), w.share)
 	args := []any{"scan", s.cursor, "count", count}
 	if w.glob != "*" {
 		args = append(args, "match", w.glob)
