@@ -15,7 +15,7 @@ const (
 	// A bucket spills to disk at this size, which bounds the sorter's memory while it is filled.
 	spillSize = 8 << 10
 	// runSize is how many encoded bytes are sorted at a time.
-	runSize = 8 << 20
+	runSize = 2 << 20
 )
 
 // Sorter takes the keys that a scan finds, and gives each back once, in runs that start with
