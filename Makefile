@@ -17,9 +17,10 @@ lint:
 	golangci-lint run --build-tags browser,manual ./...
 	go vet -tags browser,manual ./...
 
-# make bench BENCHFLAGS=-help
-bench: build
-	go run ./internal/bench $(BENCHFLAGS)
+# make bench BENCHFLAGS=-help. The peers need Redis 8.8's redis-cli, and a dump by Redis 7.0.
+bench:
+	@server=$$(scripts/server redis-server=8.8.0) && old=$$(scripts/server redis-server=7.0.12) && \
+		PATH=$$(dirname "$$server"):$$PATH go run ./internal/bench -servers "$$server" -dump-server "$$old" $(BENCHFLAGS)
 
 dist:
 	scripts/dist $(VERSION)

@@ -16,8 +16,6 @@ import (
 	"github.com/rdtop/rdtop/internal/units"
 )
 
-func init() { register(newCapacityCommand) }
-
 type capacityFlags struct {
 	request capacity.Request
 	model   keyspace.Maybe[*footprint.Model]

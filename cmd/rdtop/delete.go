@@ -6,8 +6,6 @@ import (
 	"github.com/rdtop/rdtop/actions"
 )
 
-func init() { register(newDeleteCommand) }
-
 func newDeleteCommand(a *app) *cobra.Command {
 	cmd, _ := newRequestCommand(a, actions.Delete, &cobra.Command{
 		Use:   "delete [TARGET] SELECTOR",

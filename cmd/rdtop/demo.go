@@ -14,8 +14,6 @@ import (
 	"github.com/rdtop/rdtop/tui/session"
 )
 
-func init() { register(newDemoCommand) }
-
 func newDemoCommand(a *app) *cobra.Command {
 	var help strings.Builder
 	help.WriteString(`Start a private server in the middle of an incident, and open rdtop on it. The

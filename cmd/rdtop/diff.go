@@ -15,8 +15,6 @@ import (
 	"github.com/rdtop/rdtop/internal/report"
 )
 
-func init() { register(newDiffCommand) }
-
 func newDiffCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

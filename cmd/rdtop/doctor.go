@@ -17,8 +17,6 @@ import (
 	"github.com/rdtop/rdtop/internal/units"
 )
 
-func init() { register(newDoctorCommand) }
-
 const longestWindow = time.Hour
 
 type doctorFlags struct {

@@ -7,8 +7,6 @@ import (
 	"github.com/rdtop/rdtop/internal/units"
 )
 
-func init() { register(newExpireCommand) }
-
 func newExpireCommand(a *app) *cobra.Command {
 	cmd, f := newRequestCommand(a, actions.Expire, &cobra.Command{
 		Use:     "expire [TARGET] SELECTOR --ttl DURATION",

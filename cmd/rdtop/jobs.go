@@ -16,8 +16,6 @@ import (
 	"github.com/rdtop/rdtop/internal/units"
 )
 
-func init() { register(newJobsCommand) }
-
 func newJobsCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{

@@ -21,4 +21,4 @@ func newManualCommand(*app) *cobra.Command {
 	}
 }
 
-func init() { register(newManualCommand) }
+func init() { commands = append(commands, newManualCommand) }

@@ -6,8 +6,6 @@ import (
 	"github.com/rdtop/rdtop/actions"
 )
 
-func init() { register(newMoveCommand) }
-
 func newMoveCommand(a *app) *cobra.Command {
 	cmd, f := newRequestCommand(a, actions.Move, &cobra.Command{
 		Use:     "move [TARGET] SELECTOR --to TARGET",

@@ -18,8 +18,6 @@ import (
 	"github.com/rdtop/rdtop/internal/report"
 )
 
-func init() { register(newReportCommand) }
-
 type reportFlags struct {
 	output, window string
 	sample         int64

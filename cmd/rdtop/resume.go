@@ -6,8 +6,6 @@ import (
 	"github.com/rdtop/rdtop/actions"
 )
 
-func init() { register(newResumeCommand) }
-
 func newResumeCommand(a *app) *cobra.Command {
 	var f jobFlags
 	var to string

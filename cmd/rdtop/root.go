@@ -7,17 +7,9 @@ import (
 // version is the release that this source is, or leads up to. The Makefile reads it from here.
 const version = "0.1.0"
 
-// additions hold what each command's file adds to the root command.
-var additions []func(*app, *cobra.Command)
-
-// register adds a subcommand. Call it from init.
-func register(newCommand func(*app) *cobra.Command) {
-	registerRoot(func(a *app, root *cobra.Command) { root.AddCommand(newCommand(a)) })
-}
-
-// registerRoot lets a file give the root command its action and its own flags. Call it from init.
-func registerRoot(addition func(a *app, root *cobra.Command)) {
-	additions = append(additions, addition)
+var commands = []func(*app) *cobra.Command{
+	newDemoCommand, newScanCommand, newDoctorCommand, newDiffCommand, newCapacityCommand, newReportCommand,
+	newDeleteCommand, newExpireCommand, newMoveCommand, newUndoCommand, newResumeCommand, newJobsCommand,
 }
 
 func newRootCommand(a *app) *cobra.Command {
@@ -41,8 +33,9 @@ The default is 127.0.0.1:6379.`,
 	// Declared here so that cobra leaves -h to mean the host, as in redis-cli.
 	root.PersistentFlags().Bool("help", false, "show this help")
 	a.connection.register(root.PersistentFlags())
-	for _, add := range additions {
-		add(a, root)
+	addWatch(a, root)
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand(a))
 	}
 	return root
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/rdtop/rdtop/internal/units"
 )
 
-func init() { register(newScanCommand) }
-
 type scanFlags struct {
 	selection     selectorFlags
 	top, rate     int

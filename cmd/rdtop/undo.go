@@ -9,8 +9,6 @@ import (
 	"github.com/rdtop/rdtop/collectors/keyspace"
 )
 
-func init() { register(newUndoCommand) }
-
 type undoFlags struct {
 	jobFlags
 	to, prefix string

@@ -16,8 +16,6 @@ import (
 	"github.com/rdtop/rdtop/tui/session"
 )
 
-func init() { registerRoot(addWatch) }
-
 func addWatch(a *app, root *cobra.Command) {
 	var live string
 	var rate int
