@@ -67,7 +67,8 @@ func (r *run) lookAndRead(ctx context.Context, site server.Site, tasks []*task, 
 // returns the tasks that are left.
 func (r *run) createStrings(ctx context.Context, site server.Site, tasks []*task) ([]*task, error) {
 	lasting := pick(tasks, func(t *task) bool { return t.saved.Form == journal.Plain && !t.record.HasTTL() && !t.occupied })
-	if len(lasting) < 2 || site.Node.Clustered() || r.refuses(site.Node, "msetnx") {
+	// An undo to another server can merge databases, and MSETNX would take one name twice.
+	if len(lasting) < 2 || site.Node.Clustered() || r.job.Elsewhere || r.refuses(site.Node, "msetnx") {
 		return tasks, nil
 	}
 	args := append(make([]any, 0, 1+2*len(lasting)), "msetnx")
