@@ -7,7 +7,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/collectors/vitals"
 	"github.com/rdtop/rdtop/internal/sandbox/testserver"
@@ -51,7 +50,7 @@ func TestRatesAreTheApplicationsOwn(t *testing.T) {
 
 	after := await(t, monitor, func(s *vitals.Status) bool { return s.Sample.Memory.Limited() }).Sample
 	rates := vitals.Between(before, after)
-	if rates.HitRate() != keyspace.Some(0.25) || rates.Uncorrected || math.Round(rates.OOMErrors.Value*rates.Window.Seconds()) != 1 {
+	if math.Abs(rates.HitRate().Value-0.25) > 1e-9 || rates.Uncorrected || math.Round(rates.OOMErrors.Value*rates.Window.Seconds()) != 1 {
 		t.Errorf("%+v", rates)
 	}
 	if keys, expires := after.Keys(); keys != 1 || expires != 1 || after.Memory.Fragmented() {
