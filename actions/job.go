@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,7 +118,7 @@ func (j *Job) work(ctx context.Context, locks []*flock.Flock, parent *manifest) 
 		select {
 		case <-tick.C:
 			// The journal is the record. A copy that cannot be written is only stale.
-			_ = j.report(nil)
+			_ = j.report(j.run.log, nil)
 		case err := <-result:
 			if err != nil && ctx.Err() != nil {
 				err = errStopped
@@ -129,11 +130,11 @@ func (j *Job) work(ctx context.Context, locks []*flock.Flock, parent *manifest) 
 }
 
 // report brings the manifest up to date, and writes it.
-func (j *Job) report(change func(*manifest)) error {
+func (j *Job) report(log *journal.Journal, change func(*manifest)) error {
 	j.mu.Lock()
 	m := j.manifest
 	before := m.Remaining
-	m.tally(j.run.log)
+	m.tally(log)
 	m.Rate = j.run.throttle.Rate()
 	m.Pace, m.MemoryAfter = float64(before-m.Remaining)/reportEvery.Seconds(), usedMemory(j.run.servers.Source)
 	if change != nil {
@@ -145,15 +146,21 @@ func (j *Job) report(change func(*manifest)) error {
 }
 
 func (j *Job) conclude(ctx context.Context, cause error, parent *manifest) error {
-	if err := j.run.log.Sync(); cause == nil {
-		cause = err
+	log := j.run.log
+	if err := log.Sync(); err != nil {
+		cause = cmp.Or(cause, err)
+		// Only the verdicts that reached the disk count.
+		if written, err := journal.Read(j.run.folder.path(journalFile), j.run.job.Planned); err == nil {
+			defer written.Close()
+			log = written
+		}
 	}
 	if cause == nil {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		_ = refresh(ctx, j.run.servers.Source)
 		cancel()
 	}
-	err := j.report(func(m *manifest) {
+	err := j.report(log, func(m *manifest) {
 		m.State, m.Ended, m.Pace = Done, time.Now(), 0
 		if cause != nil {
 			m.State, m.Cause = Stopped, shownError(cause)

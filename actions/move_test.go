@@ -234,3 +234,31 @@ func TestADestinationThatFillsUpAtTheLastMomentIsNamed(t *testing.T) {
 	b.counted(job, journal.Counts{Failed: 1})
 	b.left(job, "old:hash", "destination is full")
 }
+
+func TestEveryValueReplacedOverTwoRunsCanBeReached(t *testing.T) {
+	t.Parallel()
+	b, to := start(t), start(t)
+	b.do("set", "old:1", "first")
+	to.do("set", "old:1", "theirs")
+	request := moving("old:", to)
+	request.Replace = true
+	plan := b.plan(request)
+	b.beforeWrites(func(call int64) {
+		switch call {
+		case 1:
+			b.do("set", "old:1", "second")
+		case 3:
+			to.do("config", "set", "maxmemory", 1)
+		}
+	})
+	job := b.finish(plan)
+	b.counted(job, journal.Counts{Failed: 1})
+	to.do("config", "set", "maxmemory", 0)
+	to.do("set", "old:1", "theirs again")
+	b.allDone(b.resume(job.ID, to), 1)
+
+	b.allDone(b.finish(b.must(b.store.PlanUndo(t.Context(), job.ID, b.serversWith(to), actions.UndoRequest{Prefix: "was:"}))), 3)
+	if to.get("was:old:1") != "theirs again" || to.get("was:old:1:rdtop-earlier-1") != "theirs" {
+		t.Fatalf("the destination has %v", to.contents())
+	}
+}

@@ -146,6 +146,9 @@ func (r *run) pass(ctx, waves context.Context) error {
 			continue
 		}
 		t := &task{Entry: entry}
+		if r.job.Replace {
+			t.lastCopy = r.log.Successor(entry.Index)
+		}
 		if inDoubt {
 			t.earlier = new(earlier)
 		}

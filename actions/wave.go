@@ -97,6 +97,8 @@ func (r *run) alter(ctx context.Context, site server.Site, tasks []*task) error 
 	for _, t := range tasks {
 		if t.earlier != nil {
 			if err := t.absorb(r.settle(ctx, t, change)); err != nil {
+				// A verdict now would close the key with its working names unswept.
+				t.halt(err)
 				return err
 			}
 		}

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -189,6 +190,14 @@ func (j *Journal) Open() map[Index]Open {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return maps.Clone(j.ledger.open)
+}
+
+// Successor returns the fingerprint of the last value that an unfinished move may have put in
+// place of another.
+func (j *Journal) Successor(index Index) string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return cmp.Or(j.ledger.open[index].Successor, j.ledger.carried[index].Successor)
 }
 
 // Counts returns the number of keys by outcome, and the size of those that are done.

@@ -42,6 +42,8 @@ type ledger struct {
 	doneBytes int64
 	remarked  int64
 	open      map[Index]Open
+	// carried holds the replaced values of keys that will be tried again, until they are.
+	carried map[Index]Open
 	// closed, if set, hears of each verdict, with what was open for the key.
 	closed func(Index, Open, Verdict)
 	// saw, if set, hears of each saved frame.
@@ -49,7 +51,7 @@ type ledger struct {
 }
 
 func newLedger(planned int64) *ledger {
-	l := &ledger{verdictOf: make([]uint16, planned), numbers: map[Verdict]uint16{}, open: map[Index]Open{}}
+	l := &ledger{verdictOf: make([]uint16, planned), numbers: map[Verdict]uint16{}, open: map[Index]Open{}, carried: map[Index]Open{}}
 	for outcome := range outcomes {
 		l.number(Verdict{Outcome: outcome})
 	}
@@ -122,10 +124,21 @@ func (l *ledger) planned(index Index) bool { return index >= 0 && int(index) < l
 
 func (l *ledger) edit(index Index, change func(*Open)) {
 	if l.planned(index) {
-		open := l.open[index]
+		open := l.take(index)
 		change(&open)
 		l.open[index] = open
 	}
+}
+
+// take removes and returns what is open for a key, or else what was carried over.
+func (l *ledger) take(index Index) Open {
+	open, isOpen := l.open[index]
+	if !isOpen {
+		open = l.carried[index]
+		delete(l.carried, index)
+	}
+	delete(l.open, index)
+	return open
 }
 
 func (l *ledger) close(index Index, number uint16, verdict Verdict) {
@@ -136,10 +149,13 @@ func (l *ledger) close(index Index, number uint16, verdict Verdict) {
 	l.tally[verdict.Outcome]++
 	l.remarked += asInt(verdict.Remarkable()) - asInt(l.verdict(index).Remarkable())
 	l.verdictOf[index] = number
-	if l.closed != nil {
-		l.closed(index, l.open[index], verdict)
+	open := l.take(index)
+	if len(open.Replaced) > 0 && (verdict.Outcome == Remaining || verdict.Outcome == Failed) {
+		l.carried[index], open.Replaced = Open{Replaced: open.Replaced, Successor: open.Successor}, nil
 	}
-	delete(l.open, index)
+	if l.closed != nil {
+		l.closed(index, open, verdict)
+	}
 }
 
 func (l *ledger) verdict(index Index) Verdict {

@@ -74,6 +74,7 @@ func (j *Journal) Undoable(visit func(Former) error) error {
 	if _, err := replayInto(l, j.file); err != nil {
 		return err
 	}
+	maps.Copy(l.open, l.carried)
 	for _, index := range slices.Sorted(maps.Keys(l.open)) {
 		l.closed(index, l.open[index], Verdict{InDoubt: true})
 	}

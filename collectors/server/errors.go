@@ -15,7 +15,7 @@ var (
 	// ErrWrongPassword means that the server refused the login.
 	ErrWrongPassword = errors.New("wrong user name or password")
 	// ErrFailedOver is returned instead of sending a write to a primary that Sentinel has replaced.
-	ErrFailedOver = errors.New("the primary has been replaced in a failover")
+	ErrFailedOver = errors.New("it has failed over, and is no longer the primary")
 )
 
 // LinkError means that a connection failed. The commands sent on it may or may not have run.
