@@ -156,9 +156,7 @@ func (j *Job) conclude(ctx context.Context, cause error, parent *manifest) error
 		}
 	}
 	if cause == nil {
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		_ = refresh(ctx, j.run.servers.Source)
-		cancel()
+		awaitFreeing(ctx, j.run.servers.Source)
 	}
 	err := j.report(log, func(m *manifest) {
 		m.State, m.Ended, m.Pace = Done, time.Now(), 0
@@ -174,6 +172,24 @@ func (j *Job) conclude(ctx context.Context, cause error, parent *manifest) error
 		return cause
 	}
 	return err
+}
+
+// awaitFreeing gives the nodes a moment to free large values in the background, so that their
+// last readings show what the job did.
+func awaitFreeing(ctx context.Context, topology *server.Topology) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	for _, node := range topology.Nodes() {
+		for {
+			reading, err := node.Read(ctx, 0)
+			if err != nil {
+				break
+			}
+			if pending, _ := reading.Info.Count("lazyfree_pending_objects"); pending == 0 || server.Sleep(ctx, 10*time.Millisecond) != nil {
+				break
+			}
+		}
+	}
 }
 
 // Snapshot returns the job as it is now. It does no I/O.
