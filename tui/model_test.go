@@ -23,6 +23,8 @@ func TestAnyKeysAtAnySizeFillTheWindowExactly(t *testing.T) {
 		keys = append(keys, tea.KeyEnter, tea.KeyEnter, tea.KeyEscape, tea.KeyEscape, tea.KeyEscape, tea.KeyEscape, tea.KeyTab, tea.KeyPgDown)
 		for turn := range 1500 {
 			if turn == 100 {
+				// A random p may have paused the scan before it ended.
+				s.ScanThrottle().SetPaused(false)
 				testserver.Await(t, "the scan", func() bool { keys := s.Snapshot().Keys; return keys != nil && keys.Done })
 			}
 			key := tea.KeyPressMsg{Code: keys[random.IntN(len(keys))]}
