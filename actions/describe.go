@@ -71,12 +71,8 @@ func (p *Plan) sayServer(label string, topology *server.Topology, dbs []int) {
 
 func keysIn(topology *server.Topology) (total int64) {
 	for _, node := range topology.Nodes() {
-		info := node.Last().Info
-		for field := range info {
-			if strings.HasPrefix(field, "db") {
-				keys, _ := info.Nested(field).Count("keys")
-				total += keys
-			}
+		for _, keys := range node.Last().Info.KeyCounts() {
+			total += keys
 		}
 	}
 	return total
