@@ -61,7 +61,6 @@ func (f *doctorFlags) run(ctx context.Context, a *app, args []string) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	examiner, _ := a.startDoctor(ctx, target)
-	examiner.Observe(report.NewBar(a.stderr, "Scanning").Watch(target.source))
 	snapshot, readErr := examiner.Examine(ctx, window, target.db, f.full)
 	if diagnosis := report.NewDiagnosis(snapshot); f.asJSON {
 		err = report.JSON(a.stdout, diagnosis)
@@ -98,12 +97,13 @@ func asPartial(err error) error {
 // startDoctor returns a doctor for the target and, for a live one, the monitor that it reads,
 // which polls until the context ends.
 func (a *app) startDoctor(ctx context.Context, target *opened) (*doctor.Doctor, *vitals.Monitor) {
+	source := report.NewBar(a.stderr, "Scanning").Watch(target.source)
 	if target.dump != nil {
-		return doctor.ForDump(target.dump.Header().Model()), nil
+		return doctor.ForDump(target.dump.Header().Model(), source), nil
 	}
 	monitor := vitals.NewMonitor(target.topology)
 	go monitor.Run(ctx)
-	examiner := doctor.New(target.topology, monitor)
+	examiner := doctor.New(target.topology, monitor, source)
 	// Where there is no place for jobs, there are none to watch.
 	if store, err := actions.OpenStore(); err == nil {
 		examiner.SetCleaned(store.Cleaned(target.topology))

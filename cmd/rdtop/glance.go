@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/collectors/survey"
 	"github.com/rdtop/rdtop/collectors/vitals"
 	"github.com/rdtop/rdtop/internal/report"
 	"github.com/rdtop/rdtop/tui/session"
@@ -32,8 +33,9 @@ func (a *app) glance(ctx context.Context, options session.Options) error {
 	}
 
 	examiner, monitor := a.startDoctor(ctx, target)
-	var readErr error
-	overview.Keys, readErr = summarise(ctx, examiner.Observe(report.NewBar(a.stderr, "Scanning").Watch(target.source)), query, 0)
+	keys := examiner.Survey(survey.Options{Query: query})
+	readErr := keys.Run(ctx)
+	overview.Keys = keys.Snapshot().Summary
 	diagnosis, _ := examiner.Examine(ctx, vitals.Interval, options.DB, false) // its error is the scan's
 	if overview.Findings = diagnosis.Findings; monitor != nil {
 		overview.Vitals = monitor.Snapshot()

@@ -84,8 +84,7 @@ func (f *reportFlags) gather(ctx context.Context, a *app, target *opened, window
 		return incident, nil, err
 	}
 	examiner, monitor := a.startDoctor(ctx, target)
-	keys := survey.New(examiner.Observe(report.NewBar(a.stderr, "Scanning").Watch(target.source)),
-		survey.Options{Query: keyspace.Query{DB: target.db, Sample: f.sample}, Top: report.PageBiggest})
+	keys := examiner.Survey(survey.Options{Query: keyspace.Query{DB: target.db, Sample: f.sample}, Top: report.PageBiggest})
 	scanErr := keys.Run(ctx)
 	diagnosis, examineErr := examiner.Examine(ctx, window, target.db, false)
 	incident, gap = report.Incident{Target: target.name, Doctor: diagnosis, Keys: keys.Snapshot()}, cmp.Or(scanErr, examineErr)

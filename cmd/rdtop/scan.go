@@ -93,16 +93,7 @@ func summarise(ctx context.Context, source keyspace.Source, query keyspace.Query
 	if err != nil && !errors.As(err, new(*keyspace.PartialError)) && !errors.Is(err, context.Canceled) {
 		return nil, err
 	}
-	summary := worker.Snapshot().Summary
-	return summary, cmp.Or(err, repeatsError(summary.Progress))
-}
-
-// repeatsError keeps a script from taking a result with certain repeats for a clean one.
-func repeatsError(progress keyspace.Progress) error {
-	if !progress.Restarted {
-		return nil
-	}
-	return partialError{errors.New("a server restarted or failed over during the scan, so some keys came twice")}
+	return worker.Snapshot().Summary, err
 }
 
 func writeCSV(ctx context.Context, a *app, source keyspace.Source, query keyspace.Query) error {
@@ -113,5 +104,5 @@ func writeCSV(ctx context.Context, a *app, source keyspace.Source, query keyspac
 	for _, note := range progress.Notes {
 		fmt.Fprintln(a.stderr, "rdtop: note:", keyspace.ParseName(note))
 	}
-	return cmp.Or(err, repeatsError(progress))
+	return cmp.Or(err, survey.Repeats(progress))
 }

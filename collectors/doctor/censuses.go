@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"context"
 	"slices"
 	"sync"
 
@@ -17,19 +16,12 @@ type censuses struct {
 	latest, full, earliest *count
 }
 
-// take streams a source into a new census, and on to emit.
-func (c *censuses) take(ctx context.Context, source keyspace.Source, query keyspace.Query, emit func(keyspace.Batch) error) error {
-	pass := newCensus()
-	c.mu.Lock()
-	c.newest = pass
-	c.mu.Unlock()
-	err := source.Stream(ctx, query, func(batch keyspace.Batch) error {
-		pass.add(batch)
-		return emit(batch)
-	})
-	pass.finish(err)
+// begin makes a pass the newest, after taking in the one before.
+func (c *censuses) begin(pass *census) {
 	c.update()
-	return err
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.newest = pass
 }
 
 // update takes in what the newest pass has seen, and returns that; nil if there has been none.
@@ -45,7 +37,7 @@ func (c *censuses) update() *count {
 		if now.Progress.Complete {
 			c.full = now
 		}
-		if now.done && c.earliest == nil {
+		if now.Done && c.earliest == nil {
 			c.earliest = now
 		}
 	}
@@ -55,6 +47,7 @@ func (c *censuses) update() *count {
 // view returns the latest count, with the rare keys that only the last full scan found added
 // to its lists. unseen is the large ones among those.
 func (c *censuses) view() (latest *count, unseen []keyspace.Record, full, earliest *count) {
+	c.update()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.full == nil || c.full == c.latest {
@@ -73,18 +66,4 @@ func (c *censuses) view() (latest *count, unseen []keyspace.Record, full, earlie
 		joined.locks = c.full.locks
 	}
 	return &joined, unseen, c.full, c.earliest
-}
-
-// observed is a source with the doctor looking on.
-type observed struct {
-	source   keyspace.Source
-	censuses *censuses
-}
-
-// Stream implements [keyspace.Source]. Selected keys say nothing of the whole, and pass unseen.
-func (o observed) Stream(ctx context.Context, query keyspace.Query, emit func(keyspace.Batch) error) error {
-	if s := query.Selector; s != nil && (s.HasNames() || len(s.Except) > 0 || s.Conditions != keyspace.Conditions{}) {
-		return o.source.Stream(ctx, query, emit)
-	}
-	return o.censuses.take(ctx, o.source, query, emit)
 }

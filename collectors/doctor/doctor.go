@@ -9,8 +9,8 @@ import (
 
 	"github.com/rdtop/rdtop/collectors/footprint"
 	"github.com/rdtop/rdtop/collectors/keyspace"
-	"github.com/rdtop/rdtop/collectors/scan"
 	"github.com/rdtop/rdtop/collectors/server"
+	"github.com/rdtop/rdtop/collectors/survey"
 	"github.com/rdtop/rdtop/collectors/vitals"
 )
 
@@ -23,11 +23,11 @@ type Doctor struct {
 	prober   *prober
 	monitor  *vitals.Monitor
 	model    *footprint.Model
+	source   keyspace.Source
 	censuses censuses
 	snapshot atomic.Pointer[Snapshot]
 
 	mu        sync.Mutex
-	source    keyspace.Source
 	cleaned   []Cleaned
 	lists     map[string]lists
 	look      *closeLook
@@ -35,27 +35,26 @@ type Doctor struct {
 	chronicle chronicle
 }
 
-// New returns a doctor for a live server. The caller runs the monitor.
-func New(topology *server.Topology, monitor *vitals.Monitor) *Doctor {
-	d := ForDump(footprint.FromInfo(topology.Nodes()[0].Last().Info))
-	d.prober, d.monitor, d.source = &prober{topology: topology}, monitor, scan.New(topology, server.NewThrottle(0))
+// New returns a doctor for a live server, whose keys come from the source. The caller runs the monitor.
+func New(topology *server.Topology, monitor *vitals.Monitor, source keyspace.Source) *Doctor {
+	d := ForDump(footprint.FromInfo(topology.Nodes()[0].Last().Info), source)
+	d.prober, d.monitor = &prober{topology: topology}, monitor
 	return d
 }
 
-// ForDump returns a doctor that knows only what it is shown through [Doctor.Observe].
-func ForDump(model *footprint.Model) *Doctor {
-	d := &Doctor{model: model, lists: map[string]lists{}, look: &closeLook{}}
+// ForDump returns a doctor that knows only the keys.
+func ForDump(model *footprint.Model, source keyspace.Source) *Doctor {
+	d := &Doctor{model: model, source: source, lists: map[string]lists{}, look: &closeLook{}}
 	d.snapshot.Store(&Snapshot{})
 	return d
 }
 
-// Observe returns the source with the doctor looking on, so that one scan serves both. The
-// doctor takes its own samples from it too, so that they obey its cap and its pause.
-func (d *Doctor) Observe(source keyspace.Source) keyspace.Source {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.source = source
-	return observed{source, &d.censuses}
+// Survey returns a survey of the doctor's source, for the caller to run. The doctor judges by
+// it, so that one scan and one tree serve both. The query must have no selector.
+func (d *Doctor) Survey(options survey.Options) *survey.Survey {
+	pass := newCensus(d.source, options)
+	d.censuses.begin(pass)
+	return pass.survey
 }
 
 // SetCleaned says which jobs have lately cleaned this server.
@@ -72,7 +71,7 @@ func (d *Doctor) Snapshot() *Snapshot { return d.snapshot.Load() }
 func (d *Doctor) gather(window time.Duration) (*evidence, gaps) {
 	var g gaps
 	if newest := d.censuses.update(); newest != nil {
-		g.noKeys = newest.failure
+		g.noKeys = newest.Err
 	}
 	latest, unseen, full, earliest := d.censuses.view()
 	d.mu.Lock()
@@ -88,7 +87,7 @@ func (d *Doctor) gather(window time.Duration) (*evidence, gaps) {
 		g.noScores = d.prober.isDenied("zrange") || d.prober.isDenied("zcount")
 	}
 	// The start of a dump is no fair sample of it.
-	if latest == nil || d.prober == nil && !latest.done {
+	if latest == nil || d.prober == nil && !latest.Done {
 		return e, g
 	}
 	look := d.look
@@ -96,12 +95,12 @@ func (d *Doctor) gather(window time.Duration) (*evidence, gaps) {
 		look = lookAtDump(latest, d.model)
 	}
 	e.keys = &keys{
-		Summary: latest.Summary, began: latest.began, locks: latest.locks, closeLook: look, queues: d.queues,
+		Summary: latest.Summary, began: latest.Started, locks: latest.locks, closeLook: look, queues: d.queues,
 		large: look.current(latest.large), unseen: look.current(unseen),
 	}
 	slices.SortStableFunc(e.keys.large, largestFirst(func(r keyspace.Record) int64 { return r.Bytes }))
 	if full != nil {
-		e.keys.fullAt = full.began
+		e.keys.fullAt = full.Started
 	}
 	if earliest != nil && earliest.Summary != latest.Summary {
 		e.keys.earlier = earliest.Summary

@@ -25,7 +25,7 @@ import (
 func attend(t *testing.T, target server.Target) *Doctor {
 	topology := testserver.Connect(t, target)
 	monitor := vitals.NewMonitor(topology)
-	d := New(topology, monitor)
+	d := New(topology, monitor, scan.New(topology, server.NewThrottle(0)))
 	ctx, stop := context.WithCancel(t.Context())
 	var workers sync.WaitGroup
 	workers.Go(func() { monitor.Run(ctx) })
@@ -61,8 +61,7 @@ func TestTheWorkerSharesAScanAndNoticesACleanUp(t *testing.T) {
 	v := newVisit(t)
 	v.fill("report", 500, 10)
 	d := attend(t, v.Target())
-	source := d.Observe(scan.New(d.prober.topology, server.NewThrottle(0)))
-	testserver.Check(t, survey.New(source, survey.Options{}).Run(t.Context()))
+	testserver.Check(t, d.Survey(survey.Options{}).Run(t.Context()))
 	testserver.Await(t, "the scan to be judged", func() bool { return slices.Contains(d.Snapshot().Basis, "Every key was read: 500 keys.") })
 
 	v.do("flushall")

@@ -17,7 +17,7 @@ import (
 const patience = 10 * time.Second
 
 // Examine watches a server for the window, and returns the findings once. It is used in place
-// of Run. Unless a scan has been observed already, it reads a sample of the keys, or all of them
+// of Run. Unless a survey has been run already, it reads a sample of the keys, or all of them
 // if full is set. The findings stand even with an error, which says what was missed.
 func (d *Doctor) Examine(ctx context.Context, window time.Duration, db keyspace.Maybe[int], full bool) (*Snapshot, error) {
 	query := keyspace.Query{DB: db, Sample: sampleKeys}
@@ -72,8 +72,8 @@ func (d *Doctor) Examine(ctx context.Context, window time.Duration, db keyspace.
 }
 
 func (d *Doctor) sampleOnce(ctx context.Context, query keyspace.Query) error {
-	if newest := d.censuses.update(); newest != nil && newest.done {
-		return newest.failure
+	if newest := d.censuses.update(); newest != nil && newest.Done {
+		return newest.Err
 	}
 	return d.sampleInTime(ctx, query)
 }

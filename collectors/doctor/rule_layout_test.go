@@ -40,8 +40,7 @@ func (v *visit) examineDump() *Snapshot {
 	v.do("save")
 	dump, err := rdb.Open(filepath.Join(v.Dir, "dump.rdb"))
 	testserver.Check(v.T, err)
-	d := ForDump(dump.Header().Model())
-	d.Observe(dump)
+	d := ForDump(dump.Header().Model(), dump)
 	s, err := d.Examine(v.Context(), DefaultWindow, keyspace.Maybe[int]{}, false)
 	testserver.Check(v.T, err)
 	return s

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/server"
+	"github.com/rdtop/rdtop/collectors/survey"
 	"github.com/rdtop/rdtop/collectors/vitals"
 )
 
@@ -39,7 +40,7 @@ func (d *Doctor) Run(ctx context.Context) {
 		// A dump's findings change only when a pass over it ends.
 		if d.prober == nil {
 			newest := d.censuses.update()
-			if newest == nil || !newest.done || newest == judged {
+			if newest == nil || !newest.Done || newest == judged {
 				return
 			}
 			judged = newest
@@ -96,14 +97,14 @@ func (d *Doctor) study(ctx context.Context, s *schedule) {
 		return
 	}
 	newest := d.censuses.update()
-	if newest == nil || newest.done && !s.ended.IsZero() && newest.began.Equal(s.began) && d.outdated(newest, s, total.Sample) {
+	if newest == nil || newest.Done && !s.ended.IsZero() && newest.Started.Equal(s.began) && d.outdated(newest, s, total.Sample) {
 		_ = d.sample(ctx, keyspace.Query{Sample: sampleKeys}) // the census keeps the error
 		newest = d.censuses.update()
 	}
-	if !newest.began.Equal(s.began) {
-		s.began, s.vitals, s.ended = newest.began, total.Sample, time.Time{}
+	if !newest.Started.Equal(s.began) {
+		s.began, s.vitals, s.ended = newest.Started, total.Sample, time.Time{}
 	}
-	justEnded := newest.done && s.ended.IsZero()
+	justEnded := newest.Done && s.ended.IsZero()
 	if justEnded {
 		s.ended = time.Now()
 	}
@@ -120,17 +121,17 @@ func (d *Doctor) study(ctx context.Context, s *schedule) {
 // outdated reports whether a finished pass no longer describes the server.
 func (d *Doctor) outdated(c *count, s *schedule, now *vitals.Sample) bool {
 	age := time.Since(s.ended)
-	if age < resampleSoonest || server.IsDenied(c.failure) {
+	if age < resampleSoonest || server.IsDenied(c.Err) {
 		return false
 	}
 	keysThen, expiresThen := s.vitals.Keys()
 	keys, expires := now.Keys()
 	d.mu.Lock()
-	cleanedSince := slices.ContainsFunc(d.cleaned, func(job Cleaned) bool { return job.At.After(c.began) })
+	cleanedSince := slices.ContainsFunc(d.cleaned, func(job Cleaned) bool { return job.At.After(c.Started) })
 	d.mu.Unlock()
 	growing := slices.ContainsFunc(d.Snapshot().Findings, func(f Finding) bool { return f.Rule == WillFill })
 	switch {
-	case c.failure != nil:
+	case c.Err != nil:
 		return age >= lookInterval
 	case cleanedSince, changedMuch(s.vitals, now):
 		return true
@@ -148,12 +149,9 @@ func changedMuch(then, now *vitals.Sample) bool {
 	return differs(keys-expires, keysThen-expiresThen) || differs(max(now.Memory.Data(), 1<<20), max(then.Memory.Data(), 1<<20))
 }
 
-// sample takes a census that nobody else reads.
+// sample runs a survey that nobody else reads.
 func (d *Doctor) sample(ctx context.Context, query keyspace.Query) error {
-	d.mu.Lock()
-	source := d.source
-	d.mu.Unlock()
-	return d.censuses.take(ctx, source, query, func(keyspace.Batch) error { return nil })
+	return d.Survey(survey.Options{Query: query}).Run(ctx)
 }
 
 // lookClosely keeps the last look if the server fails meanwhile.

@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
+	"github.com/rdtop/rdtop/collectors/scan"
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/collectors/vitals"
 	"github.com/rdtop/rdtop/internal/sandbox"
@@ -36,7 +37,7 @@ func newVisit(t *testing.T, config ...string) *visit {
 func (v *visit) arrive(target server.Target) {
 	target.ReadOnly = true
 	topology := testserver.Connect(v.T, target)
-	v.doctor = New(topology, vitals.NewMonitor(topology))
+	v.doctor = New(topology, vitals.NewMonitor(topology), scan.New(topology, server.NewThrottle(0)))
 }
 
 func (v *visit) arriveAndTouch() {

@@ -2,6 +2,7 @@
 package survey
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -56,6 +57,7 @@ func New(source keyspace.Source, options Options) *Survey {
 
 // Run reads the source until it ends, fails or the context ends. Call it once.
 // If a node restarts, so does the survey, since the tree cannot tell which keys it has seen.
+// After too many restarts it goes on, and ends with the error of [Repeats].
 func (s *Survey) Run(ctx context.Context) error {
 	err := errRestarted
 	for errors.Is(err, errRestarted) {
@@ -63,11 +65,21 @@ func (s *Survey) Run(ctx context.Context) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.progress.Complete = s.progress.Complete && err == nil && !s.progress.Restarted
 	s.progress.CutShort = errors.As(err, new(*keyspace.PartialError)) && s.options.Query.Sample == 0
+	err = cmp.Or(err, Repeats(s.progress))
+	s.progress.Complete = s.progress.Complete && err == nil
 	s.latest = s.snapshot()
 	s.latest.Done, s.latest.Err, s.tree = true, err, nil
 	return err
+}
+
+// Repeats returns an error if keys are certain to have come twice, so that such a result is
+// never taken for a clean one.
+func Repeats(progress keyspace.Progress) error {
+	if !progress.Restarted {
+		return nil
+	}
+	return &keyspace.PartialError{Cause: errors.New("a server restarted or failed over during the scan, so some keys came twice")}
 }
 
 func (s *Survey) add(batch keyspace.Batch) error {

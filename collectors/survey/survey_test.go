@@ -51,7 +51,7 @@ func TestARestartBeginsTheCountAfreshButNotForEver(t *testing.T) {
 	for crashes, clean := range map[int]bool{maxFreshStarts: true, maxFreshStarts + 1: false} {
 		survey := New(&crashingSource{crashes}, Options{})
 		err := survey.Run(t.Context())
-		if got := survey.Snapshot(); err != nil || (got.Keys == 1) != clean || got.Progress.Complete != clean || got.Estimated() == clean {
+		if got := survey.Snapshot(); errors.As(err, new(*keyspace.PartialError)) == clean || (got.Keys == 1) != clean || got.Progress.Complete != clean || got.Estimated() == clean {
 			t.Errorf("%d crashes: %d keys, %+v, %v", crashes, got.Keys, got.Progress, err)
 		}
 	}

@@ -20,10 +20,9 @@ const topGroups = 10
 // Overview is the first screen, for where there is no terminal to draw it on.
 type Overview struct {
 	// Name is the target or the file. One of Vitals and Dump is set.
-	Name   string
-	Vitals *vitals.Snapshot
-	Dump   *rdb.Header
-	// Keys is nil if none could be read.
+	Name     string
+	Vitals   *vitals.Snapshot
+	Dump     *rdb.Header
 	Keys     *keyspace.Summary
 	Findings []doctor.Finding
 }
@@ -40,7 +39,7 @@ func (o Overview) WriteText(w io.Writer) error {
 	if o.Vitals != nil && len(o.Vitals.Nodes)+len(o.Vitals.Missing) > 1 {
 		sections = append(sections, nodeTable(o.Vitals))
 	}
-	if o.Keys != nil && o.Keys.Keys > 0 {
+	if o.Keys.Keys > 0 {
 		sections = append(sections, GroupTable(o.Keys, topGroups))
 		for _, note := range scanNotes(o.Keys) {
 			sections[len(sections)-1] += note + "\n"
@@ -158,11 +157,7 @@ func (o Overview) gaugeLines() string {
 }
 
 func (o Overview) holderList(m vitals.Memory) string {
-	var scanned keyspace.Tally
-	if o.Keys != nil {
-		scanned = o.Keys.Tally
-	}
-	h := m.Holders(scanned.Bytes, scanned.NoTTLBytes)
+	h := m.Holders(o.Keys.Bytes, o.Keys.NoTTLBytes)
 	parts := []string{"keys " + units.Bytes(h.Keys)}
 	if h.NoTTL.Known {
 		parts = []string{"no TTL " + units.Bytes(h.NoTTL.Value), "with TTL " + units.Bytes(h.WithTTL.Value)}

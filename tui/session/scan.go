@@ -50,7 +50,7 @@ func (s *Session) rescan() {
 		rows.Progress = keyspace.Progress{Modelled: rows.Progress.Modelled}
 		next.interim = &survey.Snapshot{Summary: &rows, Started: before.Started}
 	}
-	next.Survey = survey.New(s.doctor.Observe(s.source), survey.Options{Query: keyspace.Query{DB: s.options.DB}, Top: ranked, Earlier: next.earlier})
+	next.Survey = s.doctor.Survey(survey.Options{Query: keyspace.Query{DB: s.options.DB}, Top: ranked, Earlier: next.earlier})
 	s.scan = next
 	// The snapshot carries the error.
 	s.workers.Go(func() { _ = next.Run(ctx) })

@@ -77,7 +77,7 @@ func Start(ctx context.Context, options Options) *Session {
 	s := &Session{options: options, throttle: server.NewThrottle(options.ScanRate), history: &History{}, passwords: map[login]server.Secret{}}
 	s.ctx, s.end = context.WithCancelCause(ctx)
 	if options.Dump != nil {
-		s.source, s.doctor = options.Dump, doctor.ForDump(options.Dump.Header().Model())
+		s.source, s.doctor = options.Dump, doctor.ForDump(options.Dump.Header().Model(), options.Dump)
 		s.Rescan()
 		s.workers.Go(func() { s.doctor.Run(s.ctx) })
 	}
@@ -97,7 +97,8 @@ func (s *Session) watchServer() {
 	s.mu.Lock()
 	s.topology, s.monitor = topology, monitor
 	if s.options.Dump == nil {
-		scanner, examiner := scan.New(topology, s.throttle), doctor.New(topology, monitor)
+		scanner := scan.New(topology, s.throttle)
+		examiner := doctor.New(topology, monitor, scanner)
 		scanner.Patience = scanPatience
 		s.source, s.doctor = scanner, examiner
 		s.rescan()
