@@ -16,10 +16,9 @@ func TestEveryShapeLoadsTheKeysThatItCounts(t *testing.T) {
 	defer func() { _ = conn.Close() }()
 	for _, shape := range shapes {
 		data := dataset{shape: shape, size: smallest}
-		data.count()
 		testserver.Do(t, s, "flushall")
-		testserver.Check(t, data.load(t.Context(), conn.Pipeline(), nil))
-		testserver.Check(t, data.load(t.Context(), conn.Pipeline(), data.isVictim))
+		testserver.Check(t, load(t.Context(), conn.Pipeline(), data.counting))
+		testserver.Check(t, load(t.Context(), conn.Pipeline(), data.rewritingVictims()))
 		held, victims := s.Client.DBSize(t.Context()).Val(), int64(len(s.Client.Keys(t.Context(), shape.victims+"*").Val()))
 		if held != data.firstKeys || victims != data.victimKeys || victims == 0 {
 			t.Errorf("%s: %d keys and %d victims, counted as %d and %d", shape.name, held, victims, data.firstKeys, data.victimKeys)

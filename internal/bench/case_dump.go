@@ -11,27 +11,35 @@ import (
 	"github.com/rdtop/rdtop/internal/units"
 )
 
-// saveDump writes the data set as a dump, and says which server wrote it.
-func (r *rig) saveDump() (path, writer string, err error) {
+// dump is the data set as a file.
+type dump struct{ path, writer string }
+
+// savedDump writes the dump when it is first needed.
+func (r *rig) savedDump() (_ *dump, err error) {
+	if r.dump != nil {
+		return r.dump, nil
+	}
 	s := r.server
 	if r.settings.dumpServer != "" {
-		if s, err = r.startLoaded(r.settings.dumpServer); err != nil {
-			return "", "", err
+		if s, err = r.startLoaded(r.settings.dumpServer, r.data.commands); err != nil {
+			return nil, err
 		}
 		defer s.Close()
 	}
-	if err := s.Client.Save(r.ctx).Err(); err != nil {
-		return "", "", err
+	saved := &dump{filepath.Join(r.dir, "dump.rdb"), productOf(server.ParseInfo(s.Client.Info(r.ctx).Val()))}
+	if err := cmp.Or(s.Client.Save(r.ctx).Err(), os.Rename(filepath.Join(s.Dir, "dump.rdb"), saved.path)); err != nil {
+		return nil, err
 	}
-	path = filepath.Join(r.dir, "dump.rdb")
-	return path, productOf(server.ParseInfo(s.Client.Info(r.ctx).Val())), os.Rename(filepath.Join(s.Dir, "dump.rdb"), path)
+	r.dump = saved
+	return saved, nil
 }
 
-func (r *rig) dump() error {
-	path, writer, err := r.saveDump()
+func (r *rig) readDump() error {
+	saved, err := r.savedDump()
 	if err != nil {
 		return err
 	}
+	path := saved.path
 	file, err := os.Stat(path)
 	if err != nil {
 		return err
@@ -40,7 +48,7 @@ func (r *rig) dump() error {
 	if err != nil {
 		return err
 	}
-	ours := r.fullScan("scan of a dump by "+writer, path)
+	ours := r.fullScan("scan of a dump by "+saved.writer, path)
 	bigkey := &contender{name: "rdb -c bigkey", args: []string{library, "-c", "bigkey", "-n", "5", path}}
 	bigkey.check = func(result outcome) error {
 		// It exits with 0 whatever happens.

@@ -32,6 +32,13 @@ func (r *rig) victimsGone(outcome) error {
 	return expect("keys left", r.held(), r.data.firstKeys-r.data.victimKeys)
 }
 
+// victimsMovedTo also empties the destination, for the next run.
+func (r *rig) victimsMovedTo(to *sandbox.Server) func(outcome) error {
+	return func(result outcome) error {
+		return errors.Join(r.victimsGone(result), expect("keys moved", to.Client.DBSize(r.ctx).Val(), r.data.victimKeys), to.Client.FlushAll(r.ctx).Err())
+	}
+}
+
 // allDone checks both what a job says and what it did.
 func (r *rig) allDone(effect func(outcome) error) func(outcome) error {
 	return func(result outcome) error {
@@ -76,9 +83,7 @@ func (r *rig) move() error {
 		return err
 	}
 	defer to.Close()
-	arrived := func(result outcome) error {
-		return errors.Join(r.victimsGone(result), expect("keys moved", to.Client.DBSize(r.ctx).Val(), r.data.victimKeys), to.Client.FlushAll(r.ctx).Err())
-	}
+	arrived := r.victimsMovedTo(to)
 	host, port, _ := strings.Cut(to.Addr, ":")
 	ours := r.job("move --rate 0", arrived, "--to", to.Addr)
 	migrate := r.xargs("--scan --count 1000", `migrate "$4" "$5" "" 0 600000 keys`, arrived, host, port)
@@ -173,11 +178,11 @@ func (r *rig) listVictims(path string) error {
 		return err
 	}
 	lines := bufio.NewWriter(file)
-	r.data.each(func(db int, key string, _ []any, fresh bool) {
-		if fresh && r.data.isVictim(db, key) {
+	for c := range r.data.rewritingVictims() {
+		if c.fresh {
 			// A space at the end of a line would be taken for an accident.
-			fmt.Fprintln(lines, strings.ReplaceAll(keyspace.Spell(key), " ", `\x20`))
+			fmt.Fprintln(lines, strings.ReplaceAll(keyspace.Spell(c.key), " ", `\x20`))
 		}
-	})
+	}
 	return errors.Join(lines.Flush(), file.Close())
 }

@@ -4,7 +4,7 @@ import "errors"
 
 // memory runs, once each, the commands whose memory could grow with the keyspace.
 func (r *rig) memory() error {
-	dump, _, err := r.saveDump()
+	dump, err := r.savedDump()
 	if err != nil {
 		return err
 	}
@@ -13,5 +13,5 @@ func (r *rig) memory() error {
 		job, err := decode[jobResult](result)
 		return errors.Join(err, expect("keys done", job.Done, r.data.firstKeys), expect("keys left", r.held(), 0))
 	}, "delete", r.server.Addr, "--pattern", "*", "--rate", "0", "--yes", "--json")
-	return r.timeEach(r.fullScan("memory: scan", r.server.Addr), r.fullScan("memory: scan of a dump", dump), everything)
+	return r.timeEach(r.fullScan("memory: scan", r.server.Addr), r.fullScan("memory: scan of a dump", dump.path), everything)
 }

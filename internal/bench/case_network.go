@@ -80,7 +80,7 @@ func (r *rig) network() error {
 
 // loadAndDistance fills a cluster, and has each node announce a delaying proxy as its address.
 func (r *rig) loadAndDistance(cluster *sandbox.Cluster, open *proxies) (string, error) {
-	if err := r.data.load(r.ctx, cluster.Client.Pipeline(), nil); err != nil {
+	if err := load(r.ctx, cluster.Client.Pipeline(), r.data.commands); err != nil {
 		return "", err
 	}
 	var addrs []string

@@ -115,21 +115,23 @@ func shareError(sample, whole scanResult) (worst float64) {
 }
 
 func (r *rig) csvScan(name, target string) *contender {
-	return r.rdtop(name, func(result outcome) error {
-		file, err := os.Open(result.output)
-		if err != nil {
+	return r.rdtop(name, func(result outcome) error { return hasRows(result, r.data.keys) }, "scan", "--csv", target)
+}
+
+func hasRows(result outcome, want int64) error {
+	file, err := os.Open(result.output)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	reader := csv.NewReader(file)
+	for lines := int64(0); ; lines++ {
+		if _, err := reader.Read(); errors.Is(err, io.EOF) {
+			return expect("CSV rows", lines-1, want)
+		} else if err != nil {
 			return err
 		}
-		defer func() { _ = file.Close() }()
-		reader := csv.NewReader(file)
-		for lines := int64(0); ; lines++ {
-			if _, err := reader.Read(); errors.Is(err, io.EOF) {
-				return expect("CSV rows", lines-1, r.data.keys)
-			} else if err != nil {
-				return err
-			}
-		}
-	}, "scan", "--csv", target)
+	}
 }
 
 func (r *rig) csv() error { return r.timeEach(r.csvScan("scan --csv", r.server.Addr)) }
@@ -155,11 +157,14 @@ func (r *rig) diff() error {
 	if err := errors.Join(err, os.Rename(result.output, saved)); err != nil {
 		return err
 	}
-	if err := r.server.Client.Set(r.ctx, "added", "since", 0).Err(); err != nil {
-		return err
-	}
-	defer r.server.Client.Del(r.ctx, "added")
+	defer r.addKey()()
 	return r.timeEach(r.rdtop("diff of a saved scan and the server", differsBy(1), "diff", "--json", saved, r.server.Addr))
+}
+
+// addKey gives a diff something to find.
+func (r *rig) addKey() (remove func()) {
+	r.server.Client.Set(r.ctx, "added", "since", 0)
+	return func() { r.server.Client.Del(r.ctx, "added") }
 }
 
 func differsBy(keys int64) func(outcome) error {

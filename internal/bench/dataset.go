@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -20,74 +21,95 @@ type dataset struct {
 	databases               []int
 	// hot is some short strings in db 0 that no job removes, for the steady client to read.
 	hot []string
+	// victimCommands is kept from its first use, since replaying a shape is slower than a job.
+	victimCommands []command
 }
 
-// each replays the shape's commands. fresh is set on the first one of each key.
-func (d *dataset) each(visit func(db int, key string, command []any, fresh bool)) {
-	lastKey := ""
-	d.write(&writer{Rand: rand.New(rand.NewPCG(1, 2)), emit: func(db int, key string, command []any) {
-		visit(db, key, command, key != lastKey)
+// command writes all or part of a key.
+type command struct {
+	db   int
+	key  string
+	args []any
+	// fresh is set on the first command of each key.
+	fresh bool
+}
+
+// commands replays the shape.
+func (d *dataset) commands(yield func(command) bool) {
+	lastKey, more := "", true
+	d.write(&writer{Rand: rand.New(rand.NewPCG(1, 2)), emit: func(db int, key string, args []any) {
+		more = more && yield(command{db, key, args, key != lastKey})
 		lastKey = key
 	}}, d.size)
 }
 
-func (d *dataset) isVictim(db int, key string) bool {
-	return db == 0 && strings.HasPrefix(key, d.victims)
-}
-
-func (d *dataset) count() {
-	d.each(func(db int, key string, command []any, fresh bool) {
-		if !fresh {
+// counting replays the shape, and counts its keys on the way.
+func (d *dataset) counting(yield func(command) bool) {
+	for c := range d.commands {
+		if c.fresh {
+			d.count(c)
+		}
+		if !yield(c) {
 			return
-		}
-		d.keys++
-		if !slices.Contains(d.databases, db) {
-			d.databases = append(d.databases, db)
-		}
-		if db != 0 {
-			return
-		}
-		d.firstKeys++
-		if d.isVictim(db, key) {
-			d.victimKeys++
-		}
-		if command[0] == "set" {
-			d.firstStrings++
-			if text, _ := command[2].(string); len(text) < 4096 && !d.isVictim(db, key) && len(d.hot) < 1000 {
-				d.hot = append(d.hot, key)
-			}
-		}
-	})
-}
-
-// load writes the keys that are wanted, in place of any that are there. The pipeline must keep
-// to one connection if there are several databases.
-func (d *dataset) load(ctx context.Context, pipeline redis.Pipeliner, wanted func(db int, key string) bool) (err error) {
-	selected := 0
-	flush := func() {
-		if _, failed := pipeline.Exec(ctx); err == nil {
-			err = failed
 		}
 	}
-	d.each(func(db int, key string, command []any, fresh bool) {
-		if err != nil || wanted != nil && !wanted(db, key) {
-			return
+}
+
+func (d *dataset) isVictim(c command) bool { return c.db == 0 && strings.HasPrefix(c.key, d.victims) }
+
+func (d *dataset) count(c command) {
+	d.keys++
+	if !slices.Contains(d.databases, c.db) {
+		d.databases = append(d.databases, c.db)
+	}
+	if c.db != 0 {
+		return
+	}
+	d.firstKeys++
+	if d.isVictim(c) {
+		d.victimKeys++
+	}
+	if c.args[0] == "set" {
+		d.firstStrings++
+		if text, _ := c.args[2].(string); len(text) < 4096 && !d.isVictim(c) && len(d.hot) < 1000 {
+			d.hot = append(d.hot, c.key)
 		}
-		if db != selected {
-			selected = db
-			pipeline.Select(ctx, db)
+	}
+}
+
+// rewritingVictims gives the commands that put the victims in place of whatever has their names.
+func (d *dataset) rewritingVictims() iter.Seq[command] {
+	if d.victimCommands == nil {
+		for c := range d.commands {
+			if d.isVictim(c) && c.fresh {
+				d.victimCommands = append(d.victimCommands, command{key: c.key, args: []any{"del", c.key}, fresh: true})
+			}
+			if c.fresh = false; d.isVictim(c) {
+				d.victimCommands = append(d.victimCommands, c)
+			}
 		}
-		if fresh && wanted != nil {
-			pipeline.Del(ctx, key)
+	}
+	return slices.Values(d.victimCommands)
+}
+
+// load sends the commands. The pipeline must keep to one connection if there are several databases.
+func load(ctx context.Context, pipeline redis.Pipeliner, commands iter.Seq[command]) error {
+	selected := 0
+	for c := range commands {
+		if c.db != selected {
+			selected = c.db
+			pipeline.Select(ctx, c.db)
 		}
-		pipeline.Do(ctx, command...)
-		if pipeline.Len() >= 200 {
-			flush()
+		if pipeline.Do(ctx, c.args...); pipeline.Len() < 1000 {
+			continue
 		}
-	})
+		if _, err := pipeline.Exec(ctx); err != nil {
+			return err
+		}
+	}
 	if selected != 0 {
 		pipeline.Select(ctx, 0)
 	}
-	flush()
+	_, err := pipeline.Exec(ctx)
 	return err
 }

@@ -4,7 +4,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -24,7 +23,6 @@ import (
 type settings struct {
 	keys                   []int
 	shapes, cases, servers []string
-	memoryShapes           []string
 	dumpServer, rdtop      string
 	repeats                int
 	rest                   time.Duration
@@ -46,7 +44,7 @@ var cases = []benchCase{
 	{"doctor", (*rig).doctor, true},
 	{"report", (*rig).report, true},
 	{"diff", (*rig).diff, true},
-	{"dump", (*rig).dump, false},
+	{"dump", (*rig).readDump, false},
 	{"plan", (*rig).plan, true},
 	{"delete", (*rig).delete, false},
 	{"move", (*rig).move, false},
@@ -57,6 +55,7 @@ var cases = []benchCase{
 	{"harm", (*rig).harm, false},
 	{"network", (*rig).network, false},
 	{"tui", (*rig).tui, true},
+	{"tui-jobs", (*rig).tuiJobs, true},
 	// Last, because it empties the server.
 	{"memory", (*rig).memory, true},
 }
@@ -80,13 +79,13 @@ func parseFlags(args []string) (*settings, error) {
 	caseNames := namesOf(cases, func(c benchCase) string { return c.name })
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	keys := flags.String("keys", "1000000", "sizes, such as 1000000,10000000; two or more also show growth")
-	chosenShapes := flags.String("shapes", "", "all, or some of "+strings.Join(shapeNames, ",")+" (default mixed, and the next three for memory alone)")
+	chosenShapes := flags.String("shapes", "mixed", "all, or some of "+strings.Join(shapeNames, ","))
 	chosenCases := flags.String("cases", "all", "all, or some of "+strings.Join(caseNames, ","))
 	servers := flags.String("servers", "", "server programs, with commas between (default $RDTOP_SERVER, or one on PATH)")
 	flags.StringVar(&s.dumpServer, "dump-server", "", "the server program that writes the dump; hdt3213/rdb reads none from after Redis 7.4")
 	flags.StringVar(&s.rdtop, "rdtop", "", "the rdtop program (default: build it)")
 	flags.IntVar(&s.repeats, "repeats", 0, "runs of each command; a case without peers runs once unless -cases names it (default 3, or 1 for 1,000 keys)")
-	flags.DurationVar(&s.rest, "rest", 0, "how long to watch the TUI at rest; 1h shows whether its memory is flat (default 5s)")
+	flags.DurationVar(&s.rest, "rest", 0, "how long to watch the TUI at rest; 1h shows whether its memory is flat (default 10s)")
 	_ = flags.Parse(args)
 	if flags.NArg() > 0 || s.repeats < 0 {
 		return nil, errors.New("it takes only flags, and no negative -repeats: see -help")
@@ -100,10 +99,7 @@ func parseFlags(args []string) (*settings, error) {
 	}
 	slices.Sort(s.keys)
 	var shapesErr, casesErr, serverErr error
-	s.shapes, shapesErr = choose("-shapes", cmp.Or(*chosenShapes, "mixed"), shapeNames)
-	if *chosenShapes == "" {
-		s.memoryShapes = []string{"flat", "deep", "giants"}
-	}
+	s.shapes, shapesErr = choose("-shapes", *chosenShapes, shapeNames)
 	s.cases, casesErr = choose("-cases", *chosenCases, caseNames)
 	if *servers == "" {
 		*servers, serverErr = sandbox.FindBinary()
@@ -132,13 +128,6 @@ func choose(flag, text string, known []string) ([]string, error) {
 	return chosen, nil
 }
 
-func (s *settings) casesFor(shape shape) []benchCase {
-	return slices.DeleteFunc(slices.Clone(cases), func(c benchCase) bool {
-		applies := slices.Contains(s.shapes, shape.name) || c.name == "memory" && slices.Contains(s.memoryShapes, shape.name)
-		return !applies || !slices.Contains(s.cases, c.name)
-	})
-}
-
 // run goes on after a case fails, so that one fault does not cost the other figures.
 func run(ctx context.Context, s *settings) error {
 	tools, err := buildTools(ctx, s.rdtop)
@@ -147,11 +136,12 @@ func run(ctx context.Context, s *settings) error {
 	}
 	defer tools.close()
 	out := newTable(os.Stdout)
+	chosen := slices.DeleteFunc(slices.Clone(cases), func(c benchCase) bool { return !slices.Contains(s.cases, c.name) })
 	var failures []error
 	for _, binary := range s.servers {
 		for _, shape := range shapes {
 			for _, keys := range s.keys {
-				if chosen := s.casesFor(shape); len(chosen) > 0 && ctx.Err() == nil {
+				if slices.Contains(s.shapes, shape.name) && ctx.Err() == nil {
 					r := &rig{ctx: ctx, settings: s, tools: tools, out: out, binary: binary, data: dataset{shape: shape, size: keys}}
 					failures = append(failures, r.runCases(chosen))
 				}

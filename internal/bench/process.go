@@ -70,18 +70,18 @@ func (r *rig) execute(ctx context.Context, args ...string) (outcome, error) {
 }
 
 // watchPeak follows a process's high-water mark until the function that it returns is called.
-// The figure from wait4 will not do: on Linux it starts from the parent's.
+// That is 0 for one that ends at once. The figure from wait4 will not do: on Linux it starts from the parent's.
 func watchPeak(pid int) func() int64 {
 	stop, peak := make(chan struct{}), make(chan int64)
 	go func() {
 		var highest int64
 		for {
-			highest = max(highest, memoryOf(pid, "VmHWM"))
 			select {
 			case <-stop:
 				peak <- highest
 				return
-			case <-time.After(5 * time.Millisecond):
+			case <-time.After(10 * time.Millisecond):
+				highest = max(highest, memoryOf(pid, "VmHWM"))
 			}
 		}
 	}()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"strconv"
 	"time"
@@ -31,6 +32,7 @@ type rig struct {
 	runs int
 	// spoilt is set once a job may have changed the victims.
 	spoilt bool
+	dump   *dump
 }
 
 func (r *rig) runCases(chosen []benchCase) (err error) {
@@ -38,8 +40,7 @@ func (r *rig) runCases(chosen []benchCase) (err error) {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(r.dir) }()
-	r.data.count()
-	if r.server, err = r.startLoaded(r.binary); err != nil {
+	if r.server, err = r.startLoaded(r.binary, r.data.counting); err != nil {
 		return err
 	}
 	defer r.server.Close()
@@ -79,13 +80,13 @@ func productOf(info server.Info) string {
 	return "Redis " + info["redis_version"]
 }
 
-func (r *rig) startLoaded(binary string) (*sandbox.Server, error) {
+func (r *rig) startLoaded(binary string, commands iter.Seq[command]) (*sandbox.Server, error) {
 	s, err := sandbox.Start(r.ctx, sandbox.Options{Binary: binary})
 	if err != nil {
 		return nil, err
 	}
 	conn := s.Client.Conn()
-	if err := errors.Join(r.data.load(r.ctx, conn.Pipeline(), nil), conn.Close()); err != nil {
+	if err := errors.Join(load(r.ctx, conn.Pipeline(), commands), conn.Close()); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("loading %s: %w", r.data.name, err)
 	}
@@ -99,7 +100,7 @@ func (r *rig) restore() error {
 	}
 	r.spoilt = false
 	return errors.Join(
-		r.data.load(r.ctx, r.server.Client.Pipeline(), r.data.isVictim), os.RemoveAll(r.stateDir()),
+		load(r.ctx, r.server.Client.Pipeline(), r.data.rewritingVictims()), os.RemoveAll(r.stateDir()),
 		expect("keys after restoring them", r.held(), r.data.firstKeys))
 }
 
