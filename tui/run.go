@@ -48,11 +48,11 @@ func Run(s *session.Session, terminal Terminal) error {
 	return err
 }
 
-// follow sends the program each snapshot that differs from the last, so that at rest nothing is drawn.
+// follow sends the program each snapshot that has news, so that at rest there is one frame a second.
 func follow(ctx context.Context, s *session.Session, program *tea.Program, terminal Terminal) {
 	var shown session.Snapshot
 	for started := time.Now(); terminal.alive(); {
-		if now := s.Snapshot(); now != shown {
+		if now := s.Snapshot(); now.Outdates(shown) {
 			shown = now
 			program.Send(now)
 		}

@@ -1,12 +1,15 @@
 package session
 
 import (
+	"slices"
+	"time"
+
 	"github.com/rdtop/rdtop/collectors/doctor"
 	"github.com/rdtop/rdtop/collectors/survey"
 	"github.com/rdtop/rdtop/collectors/vitals"
 )
 
-// Snapshot is the session at one moment. Two are equal if nothing changed between them.
+// Snapshot is the session at one moment.
 type Snapshot struct {
 	// Trouble says why there is no connection yet.
 	Trouble string
@@ -45,4 +48,23 @@ func (s *Session) Snapshot() Snapshot {
 		snapshot.Job = job.snapshot()
 	}
 	return snapshot
+}
+
+// Outdates reports whether the snapshot is worth drawing in place of an earlier one. The doctor
+// reports once a second, as the monitor does, so the same findings wait for the next poll.
+func (s Snapshot) Outdates(shown Snapshot) bool {
+	if s.Vitals != nil && shown.Vitals != nil && polled(s.Vitals).Equal(polled(shown.Vitals)) && s.Vitals.Total.State == shown.Vitals.Total.State {
+		s.Vitals = shown.Vitals
+		if slices.EqualFunc(s.Doctor.Findings, shown.Doctor.Findings, func(a, b doctor.Finding) bool { return a.ID() == b.ID() }) {
+			s.Doctor = shown.Doctor
+		}
+	}
+	return s != shown
+}
+
+func polled(v *vitals.Snapshot) (at time.Time) {
+	if history := v.Total.History; len(history) > 0 {
+		at = history[len(history)-1].At
+	}
+	return at
 }
