@@ -117,6 +117,8 @@ type Found struct {
 	Source server.Target
 	// Destination is set for a move, and for the undo of one.
 	Destination *server.Target
+	// Elsewhere is set for an undo whose Source is not the server of the job that it reverses.
+	Elsewhere bool
 }
 
 // Find returns one job.
@@ -125,7 +127,7 @@ func (s *Store) Find(id ID) (Found, error) {
 	if err != nil {
 		return Found{}, err
 	}
-	found := Found{Summary: m.Summary, Source: m.Source.Target}
+	found := Found{Summary: m.Summary, Source: m.Source.Target, Elsewhere: m.Elsewhere}
 	if m.Destination != nil {
 		found.Destination = &m.Destination.Target
 	}

@@ -21,17 +21,7 @@ func findJob(id string) (*actions.Store, actions.Found, error) {
 // rejoin connects to the servers of a past job. args and the connection flags can give the
 // source a new address, and to can give the destination one. An undo can do without that.
 func (a *app) rejoin(ctx context.Context, job *actions.Found, args []string, to string, needsDestination bool) (servers actions.Servers, err error) {
-	var source server.Target
-	if a.connection.namings(args) > 0 {
-		source, err = a.target(args)
-		source.DB = job.Source.DB
-	} else {
-		source, err = a.storedTarget(job.Source)
-	}
-	if err == nil {
-		servers.Source, err = a.dial(ctx, source)
-	}
-	if err != nil || job.Destination == nil {
+	if servers.Source, err = a.rejoinSource(ctx, job, args); err != nil || job.Destination == nil {
 		return servers, err
 	}
 	var destination server.Target
@@ -52,4 +42,25 @@ func (a *app) rejoin(ctx context.Context, job *actions.Found, args []string, to 
 		fmt.Fprintln(a.stderr, "rdtop: note: going on without the move's destination:", oneLine(err))
 	}
 	return servers, nil
+}
+
+func (a *app) rejoinSource(ctx context.Context, job *actions.Found, args []string) (*server.Topology, error) {
+	var source server.Target
+	var err error
+	dial := a.dial
+	switch {
+	case a.connection.namings(args) > 0:
+		source, err = a.target(args)
+		source.DB = job.Source.DB
+	case job.Elsewhere:
+		// It was named by --to, and so must not be sent the other server's password.
+		source, err = a.storedDestination(job.Source)
+		dial = a.dialDestination
+	default:
+		source, err = a.storedTarget(job.Source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return dial(ctx, source)
 }

@@ -30,6 +30,9 @@ address after a failover; --to sends the values to any other server.`,
 			if cmd.Flags().Changed("to") && f.to == "" || cmd.Flags().Changed("add-prefix") && f.prefix == "" {
 				return usagef("--to and --add-prefix cannot be empty")
 			}
+			if f.to != "" && len(args) > 1 {
+				return usagef("give TARGET or --to, not both")
+			}
 			return f.run(cmd.Context(), a, args)
 		},
 	}
