@@ -23,7 +23,7 @@ func TestJobsOfFormatOneOpenWhole(t *testing.T) {
 	}
 	b.holds(testserver.Contents{
 		"a:string": {Value: "string text", Expiry: time.UnixMilli(4102444800000)}, "a:hash": {Value: `hash map["f":"v"]`},
-		"b:list": {Value: `list ["x" "y"]`}, "b:stream": {Value: "stream [{1-1 map[f:v] 0 0}]"},
+		"b:list": {Value: `list ["x" "y"]`}, "b:stream": {Value: `stream [["1-1" ["f" "v"]]]`},
 		"b:taken": {Value: "string ours"}, "b:taken:rdtop-replaced": {Value: "string theirs"},
 	})
 }

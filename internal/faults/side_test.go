@@ -79,7 +79,8 @@ func (s *side) awaitService(t *testing.T) {
 	}
 }
 
-// touchScript reads values with plain commands, and shares no code with rdtop.
+// touchScript reads values with plain commands, and shares no code with rdtop. Unlike
+// [testserver.ContentsOf] it runs inside the server, since a key is read while a job works on it.
 //
 //go:embed testdata/touch.lua
 var touchScript string

@@ -31,7 +31,7 @@ func ContentsOf(tb testing.TB, client redis.UniversalClient) Contents {
 	readNode := func(ctx context.Context, node *redis.Client) error {
 		names, err := node.Keys(ctx, "*").Result()
 		for _, name := range names {
-			content := ContentOf(ctx, client, name)
+			content := contentOf(ctx, client, name)
 			mu.Lock()
 			contents[name] = content
 			mu.Unlock()
@@ -46,8 +46,7 @@ func ContentsOf(tb testing.TB, client redis.UniversalClient) Contents {
 	return contents
 }
 
-// ContentOf reads one key.
-func ContentOf(ctx context.Context, client redis.Cmdable, name string) (content Content) {
+func contentOf(ctx context.Context, client redis.UniversalClient, name string) (content Content) {
 	kind := client.Type(ctx, name).Val()
 	if ttl := client.PTTL(ctx, name).Val(); ttl > 0 {
 		content.Expiry = time.Now().Add(ttl)
@@ -60,13 +59,20 @@ func ContentOf(ctx context.Context, client redis.Cmdable, name string) (content 
 	case "set":
 		content.Value = fmt.Sprintf("%q", slices.Sorted(slices.Values(client.SMembers(ctx, name).Val())))
 	case "zset":
-		content.Value = fmt.Sprint(client.ZRangeWithScores(ctx, name, 0, -1).Val())
+		for _, scored := range client.ZRangeWithScores(ctx, name, 0, -1).Val() {
+			content.Value += fmt.Sprintf("%q=%v;", scored.Member, scored.Score)
+		}
 	case "hash":
 		content.Value = fmt.Sprintf("%q", client.HGetAll(ctx, name).Val())
 	case "stream":
-		content.Value = fmt.Sprint(client.XRange(ctx, name, "-", "+").Val())
+		// The typed reply loses the order of an entry's fields.
+		content.Value = fmt.Sprintf("%q", client.Do(ctx, "xrange", name, "-", "+").Val())
 		for _, group := range client.XInfoGroups(ctx, name).Val() {
-			content.Value += fmt.Sprint(group.Name, group.LastDeliveredID, client.XPending(ctx, name, group.Name).Val())
+			content.Value += fmt.Sprintf(" %q at %s", group.Name, group.LastDeliveredID)
+			all := &redis.XPendingExtArgs{Stream: name, Group: group.Name, Start: "-", End: "+", Count: max(1, group.Pending)}
+			for _, pending := range client.XPendingExt(ctx, all).Val() {
+				content.Value += fmt.Sprintf(", %s with %q", pending.ID, pending.Consumer)
+			}
 		}
 	}
 	content.Value = kind + " " + content.Value
