@@ -52,6 +52,16 @@ func (r *run) changeFor(action Action) *change {
 	return c
 }
 
+// needsSizes reports whether large values must be told from small ones.
+func (c *change) needsSizes(can powers) bool {
+	return c.reads || c.side == journal.Destination || c.removes && !can.unlink
+}
+
+// isBlind reports whether the change is a delete that depends on nothing about its keys.
+func (c *change) isBlind(can powers) bool {
+	return c.removes && !c.needsSizes(can) && c.conditions == keyspace.Conditions{}
+}
+
 // apply carries out a change on the keys of one site. A value reaches the undo log before
 // its write reaches the server, so a crash at any point loses nothing.
 func (r *run) apply(ctx context.Context, site server.Site, tasks []*task, c *change) error {
@@ -62,8 +72,7 @@ func (r *run) apply(ctx context.Context, site server.Site, tasks []*task, c *cha
 	if err != nil {
 		return err
 	}
-	sized := c.reads || c.side == journal.Destination || c.removes && !can.unlink
-	if !sized && c.removes && c.conditions == (keyspace.Conditions{}) {
+	if c.isBlind(can) {
 		return r.removeBlindly(ctx, site, tasks)
 	}
 	w, err := r.watchAhead(ctx, site, tasks, c)
@@ -71,11 +80,7 @@ func (r *run) apply(ctx context.Context, site server.Site, tasks []*task, c *cha
 		return err
 	}
 	defer w.close(ctx)
-	examine := look
-	if w.isOpen() {
-		examine = r.lookAndRead
-	}
-	if err := examine(ctx, w.siteOr(site), tasks, c.conditions); err != nil {
+	if err := examine(ctx, w.siteOr(site), tasks, c.conditions, c.reads); err != nil {
 		return err
 	}
 	if c.admit != nil {
@@ -85,6 +90,7 @@ func (r *run) apply(ctx context.Context, site server.Site, tasks []*task, c *cha
 		}
 		defer finish()
 	}
+	sized := c.needsSizes(can)
 	if sized {
 		if err := findLarge(ctx, w.siteOr(site), actives(tasks), can.dump || !c.reads); err != nil {
 			return err

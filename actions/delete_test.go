@@ -210,3 +210,51 @@ func TestTheHitRateIsCorrectedForAJob(t *testing.T) {
 		t.Fatalf("counted %d hits and %d misses; the server has %d and %d", hits, misses, b.counter("keyspace_hits"), b.counter("keyspace_misses"))
 	}
 }
+
+func TestAStreamIsSavedAsItsConsumersLeftIt(t *testing.T) {
+	t.Parallel()
+	for _, length := range []int{9, giantLength} {
+		b, to := start(t), start(t)
+		b.do("set", "old:plain", 1)
+		b.grow("old:stream", "stream", length)
+		plan := b.plan(moving("old:", to))
+		var last testserver.Contents
+		b.beforeWrites(func(call int64) {
+			// The giant's first chunk follows the small key.
+			if call == 1 && length < giantLength || call == 2 && length == giantLength {
+				b.do("xgroup", "create", "old:stream", "late", "0")
+				last = b.contents()
+				last["old:plain"] = testserver.Content{Value: "string 1"}
+			}
+		})
+		job := b.finish(plan)
+		b.allDone(job, 2)
+		to.holds(last)
+		b.allDone(b.undo(job.ID, to), 2)
+		b.holds(last)
+	}
+}
+
+func TestABlindDeleteCountsWhatTheServerRemoved(t *testing.T) {
+	t.Parallel()
+	b := start(t)
+	b.fill("old:", 400, 10)
+	request := deleting("old:")
+	request.NoUndo = true
+	plan := b.plan(request)
+	b.do("del", "old:1", "old:2", "old:3")
+	b.counted(b.finish(plan), journal.Counts{Done: 397, Gone: 3})
+	b.holds(nil)
+}
+
+func TestOnlyTheKeysThatAreDeniedStay(t *testing.T) {
+	t.Parallel()
+	b := start(t).asUser("~old:* +@all")
+	b.fill("old:free:", 30, 10)
+	b.fill("old:denied:", 3, 10)
+	request := deleting("old:")
+	request.NoUndo = true
+	plan := b.plan(request)
+	b.do("acl", "setuser", "limited", "resetkeys", "~old:free:*")
+	b.counted(b.finish(plan), journal.Counts{Done: 30, Failed: 3})
+}

@@ -56,7 +56,7 @@ func (p *Plan) describeDestination(ctx context.Context, found *findings) error {
 	if err := tryWriting(ctx, to, p.Examples[0].Key()); err != nil {
 		return fmt.Errorf("the destination %s cannot be written to: %w", to.Target, err)
 	}
-	if room, limited := roomOn(to); limited && room < p.Bytes {
+	if room := roomOn(to); room < p.Bytes {
 		return fmt.Errorf("the destination %s has room for %s, and the keys need about %s", to.Target, units.Bytes(room), units.Bytes(p.Bytes))
 	}
 	p.sayServer("To", to, slices.Sorted(maps.Keys(dbs)))
@@ -115,23 +115,4 @@ func (p *Plan) sayPersistence(ctx context.Context, node *server.Node) {
 	default:
 		p.say("", "it has no append-only file, and does not say whether it takes snapshots")
 	}
-}
-
-// roomIn returns how much a node can take while staying clear of its limit.
-func roomIn(info server.Info) (room int64, limited bool) {
-	const leastMargin, mostMargin = 256 << 10, 16 << 20
-	limit, _ := info.Count("maxmemory")
-	headroom, limited := info.Headroom()
-	return max(0, headroom-min(max(limit/100, leastMargin), mostMargin)), limited
-}
-
-func roomOn(topology *server.Topology) (total int64, limited bool) {
-	for _, node := range topology.Nodes() {
-		room, limited := roomIn(node.Last().Info)
-		if !limited {
-			return 0, false
-		}
-		total += room
-	}
-	return total, true
 }

@@ -81,3 +81,34 @@ func TestAGiantThatKeepsChangingKeepsItsTTL(t *testing.T) {
 		t.Fatal("it was given a TTL")
 	}
 }
+
+func TestExpireStopsRatherThanStartEvictions(t *testing.T) {
+	t.Parallel()
+	const keys = 20_000
+	b := start(t, "maxmemory-policy allkeys-lru")
+	b.store.SetPatience(time.Millisecond)
+	b.fill("old:", keys, 10)
+	plan := b.plan(expiring("old:", time.Hour))
+	b.do("config", "set", "maxmemory", b.counter("used_memory")+300<<10)
+
+	job := b.begin(plan)
+	b.errorSays(job.Wait(), "a TTL takes memory")
+	if stopped := job.Snapshot(); stopped.Done == 0 || b.counter("evicted_keys") > 0 {
+		t.Fatalf("%+v, with %d evictions", stopped.Counts, b.counter("evicted_keys"))
+	}
+	b.do("config", "set", "maxmemory", 0)
+	b.allDone(b.resume(job.Snapshot().ID), keys)
+}
+
+func TestAGiantGetsItsTTLOnceAFullServerHasRoom(t *testing.T) {
+	t.Parallel()
+	b := start(t)
+	b.grow("old:giant", "hash", giantLength)
+	b.do("config", "set", "maxmemory", 1)
+	// Only Redis 6.2 and 7.0 leave it for the second run.
+	job := b.run(expiring("old:", time.Hour))
+	b.do("config", "set", "maxmemory", 0)
+	if b.allDone(b.resume(job.ID), 1); b.contents()["old:giant"].Expiry.IsZero() {
+		t.Fatal("it has no TTL")
+	}
+}

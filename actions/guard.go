@@ -43,7 +43,7 @@ func (w write) words(can powers) (command, operand string) {
 	return string(w.verb), string(w.other)
 }
 
-func (w write) command(ctx context.Context, name keyspace.Name, can powers) redis.Cmder {
+func (w write) command(ctx context.Context, name keyspace.Name, can powers) *redis.Cmd {
 	switch command, operand := w.words(can); {
 	case w.verb == overwrite:
 		return redis.NewCmd(ctx, command, operand, string(name))
@@ -78,7 +78,12 @@ func (r *run) guarded(ctx context.Context, site server.Site, w *watch, tasks []*
 		return err
 	}
 	if w.isOpen() {
-		if committed, err := w.commitWrites(ctx, tasks, writeOf, can); committed || err != nil && !isRefusal(err) {
+		// Only its value shows that a stream's consumers have been at work.
+		isStream := func(t *task) bool { return t.record.Type == keyspace.Stream }
+		err := w.commitWrites(ctx, pick(tasks, func(t *task) bool { return !isStream(t) }), writeOf, can)
+		if err == nil {
+			tasks = pick(tasks, isStream)
+		} else if !errors.Is(err, errAborted) {
 			return err
 		}
 		w.close(ctx)
@@ -105,16 +110,17 @@ func awaiting(tasks []*task, send func() error) error {
 	for _, t := range tasks {
 		t.maybeWritten = true
 	}
-	if err := send(); err != nil {
-		return err
+	err := send()
+	if err == nil || errors.Is(err, errAborted) {
+		for _, t := range tasks {
+			t.maybeWritten = err == nil && t.status == active
+		}
 	}
-	for _, t := range tasks {
-		t.maybeWritten = t.status == active
-	}
-	return nil
+	return err
 }
 
-// removeBlindly deletes keys of which nothing need be known, and so needs no guard.
+// removeBlindly deletes keys of which nothing need be known, and so needs no guard. A reply
+// tells how many of a bundle's keys were gone but not which, so its last ones are counted as those.
 func (r *run) removeBlindly(ctx context.Context, site server.Site, tasks []*task) error {
 	r.intend(site, tasks)
 	if err := r.log.Sync(); err != nil {
@@ -122,11 +128,18 @@ func (r *run) removeBlindly(ctx context.Context, site server.Site, tasks []*task
 	}
 	for batch := range batches(tasks, costOfLook, batchLimit(site.Node)) {
 		err := awaiting(batch, func() error {
-			return ask(ctx, site, batch, func(t *task) *redis.IntCmd {
-				return redis.NewIntCmd(ctx, string(remove), string(t.Name))
-			}, func(t *task, removed *redis.IntCmd) {
-				if t.decide(journal.Done, ""); removed.Val() == 0 {
-					t.gone()
+			return askBundles(ctx, site, bundle(site, batch), func(keys []*task) *redis.IntCmd {
+				return redis.NewIntCmd(ctx, withNames(string(remove), keys)...)
+			}, func(keys []*task, removed *redis.IntCmd) {
+				for i, t := range keys {
+					switch {
+					case removed.Err() != nil:
+						t.refused(removed.Err())
+					case int64(i) < removed.Val():
+						t.decide(journal.Done, "")
+					default:
+						t.gone()
+					}
 				}
 			})
 		})
@@ -151,12 +164,4 @@ func (r *run) sweep(ctx context.Context, site server.Site, name keyspace.Name) e
 		return err
 	}
 	return rebuild.Drain(ctx, site, name, record.Type)
-}
-
-// do sends one command, and returns the failure of the link or of the command.
-func do(ctx context.Context, to server.Executor, cmd redis.Cmder) error {
-	if err := to.Exec(ctx, cmd); err != nil {
-		return err
-	}
-	return cmd.Err()
 }

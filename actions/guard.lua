@@ -36,7 +36,10 @@ local function attempt(name, expected, reader, digest, verb, operand)
   end
   if reader ~= '' then
     local value = lookUp(reader, name)
-    if type(value) == 'table' then return value.err end
+    if type(value) == 'table' then
+      if value.err then return value.err end
+      value = value[1]
+    end
     if not value or sha1(value) ~= digest then return CHANGED end
   end
 

@@ -12,10 +12,7 @@ import (
 
 const healthEvery = 100 * time.Millisecond
 
-var (
-	errDemoted = errors.New("the server is no longer a primary")
-	errNoRoom  = errors.New("the server has no room for more keys without evicting others: free some memory and resume, or use --to")
-)
+var errDemoted = errors.New("the server is no longer a primary")
 
 // awaitHealth returns once every node but one is fit for more work. It fails if one is no longer the
 // server that the job was confirmed for, or has been silent for too long.
@@ -41,6 +38,11 @@ func (r *run) strain(ctx context.Context, since time.Time, except *server.Node) 
 			if reason == "" && r.job.Conditions.Idle > 0 && topology == r.servers.Source {
 				if err := scan.IdleTrust(ctx, node); err != nil {
 					reason = shownError(err)
+				}
+			}
+			if reason == "" && r.job.Action == Expire {
+				if err := checkRoomForTTLs(ctx, node); err != nil {
+					return "", err
 				}
 			}
 			last := node.Last()
@@ -74,34 +76,4 @@ func (r *run) mayPass(err error) bool {
 		return false
 	}
 	return server.StateOf(err) != server.LoginRefused && (isSickness(err) || server.IsRedirect(err) || errors.Is(err, errNoRoom))
-}
-
-// claimRoom returns those of the tasks, from the first, that the node can take without
-// evicting. The room stays claimed until free is called.
-func (r *run) claimRoom(ctx context.Context, node *server.Node, tasks []*task) (fitting []*task, free func(), err error) {
-	if _, limited := roomIn(node.Last().Info); !limited {
-		return tasks, func() {}, nil
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	reading, err := node.Read(ctx, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	room, limited := roomIn(reading.Info)
-	var claimed int64
-	for _, t := range tasks {
-		// A key adds more to used memory than MEMORY USAGE reports.
-		cost := t.record.Bytes + t.record.Bytes/8 + 64
-		if limited && claimed+cost > room-r.arriving[node] {
-			break
-		}
-		claimed, fitting = claimed+cost, append(fitting, t)
-	}
-	r.arriving[node] += claimed
-	return fitting, func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.arriving[node] -= claimed
-	}, nil
 }

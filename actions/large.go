@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rdtop/rdtop/actions/journal"
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/value"
 	"github.com/rdtop/rdtop/internal/units"
@@ -45,8 +46,11 @@ func (r *run) applyToLarge(ctx context.Context, t *task, c *change) error {
 		// It was large only for want of headroom, and a server that is over its limit has nothing left to evict.
 		t.large = false
 		return r.applyToSmall(ctx, t.site, nil, []*task{t}, c, true)
+	case limitsOf(t.site.Node).tight && !r.refuses(t.site.Node, "watch"):
+		t.decide(journal.Failed, reasonOverLimit)
+	default:
+		t.skip("it is large, and " + err.Error())
 	}
-	t.skip("it is large, and " + err.Error())
 	return nil
 }
 
@@ -65,7 +69,7 @@ func unsavable(ctx context.Context, t *task) string {
 }
 
 func (r *run) applyWatched(ctx context.Context, t *task, c *change) error {
-	w, err := r.watch(ctx, t.site, t.Name)
+	w, err := r.watch(ctx, t.site, t)
 	if err != nil {
 		return err
 	}
@@ -84,18 +88,18 @@ func (r *run) applyWatched(ctx context.Context, t *task, c *change) error {
 		// ends the watch, so another takes over first.
 		soon, cancel := context.WithTimeout(ctx, secondConnection)
 		defer cancel()
-		next, err := r.watch(soon, t.site, t.Name)
+		next, err := r.watch(soon, t.site, t)
 		if err != nil && soon.Err() != nil {
 			return errNoWatch
 		} else if err != nil {
 			return err
 		}
-		whole, err := w.commit(ctx)
+		err = w.commit(ctx)
 		w.close(ctx)
-		if w = next; err != nil {
-			return err
-		} else if !whole {
+		if w = next; errors.Is(err, errSpoiled) {
 			t.status = changed
+		} else if err != nil {
+			return err
 		} else if err := c.deliver(ctx, only); err != nil {
 			return err
 		}

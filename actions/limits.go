@@ -7,6 +7,8 @@ const (
 	maxWaves = 4
 	// maxWatched bounds a wave that is watched, since WATCH takes time by the square of its keys.
 	maxWatched = 160
+	// maxBundle bounds the keys in one command, which other clients must wait for.
+	maxBundle = maxWatched
 	// A collection of more elements is large whatever MEMORY USAGE says, which only samples.
 	maxSmallLength = 4000
 	// maxUnsizedLength takes its place where there is no MEMORY USAGE to go by.

@@ -2,12 +2,10 @@ package actions
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/rdtop/rdtop/actions/journal"
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/scan"
 	"github.com/rdtop/rdtop/collectors/server"
@@ -16,7 +14,26 @@ import (
 
 // look fills in each task's record, and decides the keys that are gone or no longer match.
 func look(ctx context.Context, site server.Site, tasks []*task, conditions keyspace.Conditions) error {
-	return measure(ctx, site, tasks, conditions, true)
+	return examine(ctx, site, tasks, conditions, false)
+}
+
+// examine is [look], for keys whose values may be needed next. Then the types come last, if
+// nothing depends on them, since a read of many strings at once tells most of them.
+func examine(ctx context.Context, site server.Site, tasks []*task, conditions keyspace.Conditions, willRead bool) error {
+	typesLast := willRead && site.Node.Can.Memory && conditions.Type == "" && bundleSize(site) > 1
+	if err := measure(ctx, site, tasks, conditions, !typesLast); err != nil || !typesLast {
+		return err
+	}
+	if err := readAhead(ctx, site, actives(tasks)); err != nil {
+		return err
+	}
+	return ask(ctx, site, pick(tasks, func(t *task) bool { return t.status == active && !t.fetched }), func(t *task) *redis.StatusCmd {
+		return redis.NewStatusCmd(ctx, "type", string(t.Name))
+	}, func(t *task, kind *redis.StatusCmd) {
+		if t.record.Type = keyspace.Type(kind.Val()); t.record.Type == "none" {
+			t.gone()
+		}
+	})
 }
 
 func measure(ctx context.Context, site server.Site, tasks []*task, conditions keyspace.Conditions, withType bool) error {
@@ -43,29 +60,6 @@ func measure(ctx context.Context, site server.Site, tasks []*task, conditions ke
 }
 
 func costOfLook(t *task) int64 { return commandBytes/2 + 3*int64(len(t.Name)) }
-
-// ask sends one command for each task, and hands each reply that is no refusal to use.
-func ask[C redis.Cmder](ctx context.Context, to server.Executor, tasks []*task, command func(*task) C, use func(*task, C)) error {
-	cmds := make([]redis.Cmder, len(tasks))
-	for i, t := range tasks {
-		cmds[i] = command(t)
-	}
-	if err := to.Work(ctx, cmds...); err != nil {
-		return err
-	}
-	for i, t := range tasks {
-		switch err := cmds[i].Err(); {
-		case errors.Is(err, redis.Nil):
-			// The next round finds it gone, or recreated.
-			t.status = changed
-		case err != nil:
-			t.refused(err)
-		default:
-			use(t, cmds[i].(C))
-		}
-	}
-	return nil
-}
 
 // findLarge marks the values that must not be read or freed in one command. A collection's
 // size is only sampled, so it is judged by its length, and then measured in full.
@@ -107,36 +101,6 @@ func findLarge(ctx context.Context, site server.Site, tasks []*task, canDump boo
 		}
 	}
 	return nil
-}
-
-// readCommand returns the command that reads a small value whole. GET spares the server the
-// compression and checksum of DUMP, and its reply suits any version.
-func readCommand(t *task) (string, journal.Form) {
-	if t.record.Type == keyspace.String {
-		return "get", journal.Plain
-	}
-	return "dump", journal.Dumped
-}
-
-func readWhole(ctx context.Context, site server.Site, tasks []*task, use func(t *task, data string)) error {
-	for batch := range batches(tasks, costOfValue, batchLimit(site.Node)) {
-		err := ask(ctx, site, batch, func(t *task) *redis.StringCmd {
-			command, _ := readCommand(t)
-			return redis.NewStringCmd(ctx, command, string(t.Name))
-		}, func(t *task, reply *redis.StringCmd) { use(t, reply.Val()) })
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// fetch reads each small value into its task.
-func fetch(ctx context.Context, site server.Site, tasks []*task) error {
-	return readWhole(ctx, site, pick(tasks, func(t *task) bool { return !t.fetched }), func(t *task, data string) {
-		_, t.saved.Form = readCommand(t)
-		t.saved.Data = data
-	})
 }
 
 // lookAt returns the record of one key, which need not be a task's own.

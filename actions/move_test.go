@@ -262,3 +262,16 @@ func TestEveryValueReplacedOverTwoRunsCanBeReached(t *testing.T) {
 		t.Fatalf("the destination has %v", to.contents())
 	}
 }
+
+func TestOneTakenNameHoldsBackNoOtherString(t *testing.T) {
+	t.Parallel()
+	b, to := start(t), start(t)
+	b.fill("old:", 50, 10)
+	want := b.contents()
+	to.do("set", "old:7", "theirs")
+	job := b.run(moving("old:", to))
+	b.counted(job, journal.Counts{Done: 49, Skipped: 1})
+	b.holds(testserver.Contents{"old:7": want["old:7"]})
+	want["old:7"] = testserver.Content{Value: "string theirs"}
+	to.holds(want)
+}

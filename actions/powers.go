@@ -35,14 +35,19 @@ func (r *run) noteRefusal(node *server.Node, what string) {
 	r.refusals[refusal{node, what}] = true
 }
 
-// powersAt tries the commands once for each node, on a missing key named after a real one.
+// probeLike returns a key that does not exist, with the slot and the permissions of one that does.
+func probeLike(site server.Site, like keyspace.Name) *task {
+	return &task{Entry: journal.Entry{Key: keyspace.Key{Name: workingName(site.Node, like, "probe")}}}
+}
+
+// powersAt tries the commands once for each node.
 func (r *run) powersAt(ctx context.Context, site server.Site, like keyspace.Name) (powers, error) {
 	r.store.mu.Lock()
 	defer r.store.mu.Unlock()
 	if known, ok := r.store.powers[site.Node]; ok {
 		return known, nil
 	}
-	probe := &task{Entry: journal.Entry{Key: keyspace.Key{Name: workingName(site.Node, like, "probe")}}}
+	probe := probeLike(site, like)
 	script := newGuardScript(ctx, site, []*task{probe}, guard{}, func(*task) write { return write{verb: persist} }, powers{})
 	unlink, dump := redis.NewIntCmd(ctx, "unlink", string(probe.Name)), redis.NewStringCmd(ctx, "dump", string(probe.Name))
 	if err := site.Exec(ctx, script, unlink, dump); err != nil {
@@ -92,13 +97,13 @@ func (r *run) checkPowers(ctx context.Context, site server.Site, like keyspace.N
 	if err != nil {
 		return err
 	}
-	probe := workingName(site.Node, like, "probe")
+	probe := probeLike(site, like)
 	var needed redis.Cmder
 	switch {
 	case r.job.Action == Expire:
-		needed = redis.NewIntCmd(ctx, "pexpireat", string(probe), 1)
+		needed = redis.NewIntCmd(ctx, "pexpireat", string(probe.Name), 1)
 	case !can.unlink:
-		needed = redis.NewIntCmd(ctx, "del", string(probe))
+		needed = redis.NewIntCmd(ctx, "del", string(probe.Name))
 	}
 	if needed != nil {
 		if err := site.Exec(ctx, needed); err != nil {
@@ -108,11 +113,10 @@ func (r *run) checkPowers(ctx context.Context, site server.Site, like keyspace.N
 			return fmt.Errorf("%s does not let this user %s keys: %w", site.Node.Addr, r.job.Action, needed.Err())
 		}
 	}
-	blind := r.job.Action == Delete && r.job.NoUndo && can.unlink && r.job.Conditions == keyspace.Conditions{}
-	if can.lua || blind {
+	if can.lua || r.changeFor(r.job.Action).isBlind(can) {
 		return nil
 	}
-	w, err := r.watch(ctx, site, like)
+	w, err := r.watch(ctx, site, probe)
 	if errors.Is(err, errNoWatch) {
 		return fmt.Errorf("%s: %w", site.Node.Addr, errNoGuard)
 	} else if err == nil {

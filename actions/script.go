@@ -40,10 +40,6 @@ func (s guardScript) Usage() (usage server.Usage) {
 
 func newGuardScript(ctx context.Context, site server.Site, tasks []*task, g guard, writeOf func(*task) write, can powers) guardScript {
 	node, conditions := site.Node, g.conditions
-	if g.value {
-		// The same value has the same type and size.
-		conditions.Type, conditions.MinSize = "", 0
-	}
 	if !node.Can.Memory {
 		conditions.MinSize = 0
 	}
@@ -63,7 +59,7 @@ func newGuardScript(ctx context.Context, site server.Site, tasks []*task, g guar
 		}
 		if g.value {
 			sum := sha1.Sum([]byte(t.saved.Data))
-			reader, _ = readCommand(t)
+			reader = readCommands[t.saved.Form]
 			digest = hex.EncodeToString(sum[:])
 		}
 		command, operand := writeOf(t).words(can)

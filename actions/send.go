@@ -68,32 +68,27 @@ func (r *run) send(ctx context.Context, site server.Site, tasks []*task) error {
 		}
 	}
 	for batch := range batches(whole, costOfValue, batchLimit(site.Node)) {
-		batch, err := r.createStrings(ctx, site, batch)
+		err := askBundles(ctx, site, r.bundleToCreate(site, batch), func(keys []*task) redis.Cmder {
+			return r.createCommand(ctx, keys)
+		}, func(keys []*task, reply redis.Cmder) {
+			for _, t := range keys {
+				switch err := reply.Err(); {
+				case err == nil:
+					t.arrived = !t.staged
+				case errors.Is(err, redis.Nil), replyHas(err, "BUSYKEY"):
+					r.collide(t)
+				case t.saved.Form == journal.Dumped && (replyHas(err, "payload version") || server.IsDenied(err) && !server.IsKeyDenied(err)):
+					r.noteRefusal(site.Node, payloadKind(t.saved.Data))
+					fallthrough
+				case replyHas(err, "Bad data format"):
+					piecemeal = append(piecemeal, t)
+				default:
+					t.refused(err)
+				}
+			}
+		})
 		if err != nil {
 			return err
-		}
-		cmds := make([]redis.Cmder, len(batch))
-		for i, t := range batch {
-			t.touched, t.staged = true, t.occupied
-			cmds[i] = r.createCommand(ctx, t)
-		}
-		if err := site.Work(ctx, cmds...); err != nil {
-			return err
-		}
-		for i, t := range batch {
-			switch err := cmds[i].Err(); {
-			case err == nil:
-				t.arrived = !t.staged
-			case errors.Is(err, redis.Nil), replyHas(err, "BUSYKEY"):
-				r.collide(t)
-			case t.saved.Form == journal.Dumped && (replyHas(err, "payload version") || server.IsDenied(err) && !server.IsKeyDenied(err)):
-				r.noteRefusal(site.Node, payloadKind(t.saved.Data))
-				fallthrough
-			case replyHas(err, "Bad data format"):
-				piecemeal = append(piecemeal, t)
-			default:
-				t.refused(err)
-			}
 		}
 	}
 	return r.rebuildSmall(ctx, site, piecemeal)
@@ -107,7 +102,28 @@ func (r *run) fieldTTLsWouldShift(t *task) bool {
 	return r.job.Action == Move || r.shift(t) != 0
 }
 
-func (r *run) createCommand(ctx context.Context, t *task) redis.Cmder {
+// bundleToCreate puts together the values that MSETNX can create: strings with no TTL. An undo
+// to another server bundles none, since it can merge databases and so meet one name twice.
+func (r *run) bundleToCreate(site server.Site, tasks []*task) [][]*task {
+	joins := func(t *task) bool {
+		return t.saved.Form == journal.Plain && !t.record.HasTTL() && !t.occupied && !r.job.Elsewhere
+	}
+	return append(bundle(site, pick(tasks, joins)), singly(pick(tasks, func(t *task) bool { return !joins(t) }))...)
+}
+
+// createCommand writes a bundle's values. One whose name is known to be taken is staged.
+func (r *run) createCommand(ctx context.Context, keys []*task) redis.Cmder {
+	for _, t := range keys {
+		t.touched, t.staged = true, t.occupied
+	}
+	if len(keys) > 1 {
+		args := append(make([]any, 0, 1+2*len(keys)), "msetnx")
+		for _, t := range keys {
+			args = append(args, string(t.Name), t.saved.Data)
+		}
+		return redis.NewIntCmd(ctx, args...)
+	}
+	t := keys[0]
 	name := t.Name
 	if t.staged {
 		name = r.working(t.to, name, building)

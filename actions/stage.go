@@ -119,9 +119,9 @@ func (r *run) stageLarge(ctx context.Context, t *task, pieces chunks) error {
 		if err != nil {
 			return err
 		}
-		if fits, err := hasRoom(ctx, t.to.Node, chunk.Size()); err != nil {
+		if room, err := roomNow(ctx, t.to.Node); err != nil {
 			return err
-		} else if !fits {
+		} else if room < 2*chunk.Size() {
 			r.noRoom(t)
 			return nil
 		}
@@ -138,25 +138,4 @@ func (r *run) stageLarge(ctx context.Context, t *task, pieces chunks) error {
 	}
 	s.judge(t)
 	return nil
-}
-
-func hasRoom(ctx context.Context, node *server.Node, bytes int64) (bool, error) {
-	if _, limited := roomIn(node.Last().Info); !limited {
-		return true, nil
-	}
-	reading, err := node.Read(ctx, 0)
-	if err != nil {
-		return false, err
-	}
-	room, limited := roomIn(reading.Info)
-	return !limited || room >= 2*bytes, nil
-}
-
-// noRoom fails a key of a move, whose source is safe where it is, and makes an undo wait.
-func (r *run) noRoom(t *task) {
-	if r.job.Action == Move {
-		t.decide(journal.Failed, reasonFull)
-	} else {
-		t.halt(errNoRoom)
-	}
 }

@@ -20,49 +20,52 @@ func (r *run) watchAhead(ctx context.Context, site server.Site, tasks []*task, c
 		stillCheckable(c.conditions, site, true).Idle > 0 {
 		return nil, nil
 	}
-	w, err := r.watch(ctx, site, namesOf(tasks)...)
+	w, err := r.watch(ctx, site, tasks...)
 	if errors.Is(err, errNoWatch) || isRefusal(err) {
 		return nil, nil
 	}
 	return w, err
 }
 
-// commitWrites writes all the tasks or none, and leaves active those that were written. It
-// returns a refusal of the whole transaction as it is.
-func (w *watch) commitWrites(ctx context.Context, tasks []*task, writeOf func(*task) write, can powers) (committed bool, err error) {
-	var writes []redis.Cmder
+// commitWrites writes all the tasks or, with [errAborted], none. It leaves active those that were written.
+func (w *watch) commitWrites(ctx context.Context, tasks []*task, writeOf func(*task) write, can powers) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	var writes []*redis.Cmd
 	if slices.ContainsFunc(tasks, func(t *task) bool { return writeOf(t).verb != remove }) {
 		for _, t := range tasks {
 			writes = append(writes, writeOf(t).command(ctx, t.Name, can))
 		}
-	} else if len(tasks) > 0 {
+	} else {
 		command, _ := write{verb: remove}.words(can)
-		writes = append(writes, redis.NewCmd(ctx, withNames(command, namesOf(tasks))...))
+		writes = append(writes, redis.NewCmd(ctx, withNames(command, tasks)...))
 	}
-	for _, t := range tasks {
-		t.maybeWritten = true
-	}
-	if committed, err = w.commit(ctx, writes...); err != nil && !isRefusal(err) {
-		return false, err
-	}
-	for i, t := range tasks {
-		if failure := writes[min(i, len(writes)-1)].Err(); committed && failure != nil {
-			t.refused(failure)
+	return awaiting(tasks, func() error {
+		if err := w.commit(ctx, writes...); err != nil {
+			return err
 		}
-		t.maybeWritten = committed && t.status == active
-	}
-	return committed, err
+		for i, t := range tasks {
+			switch reply, err := writes[min(i, len(writes)-1)].Result(); {
+			case err != nil:
+				t.refused(err)
+			case reply == int64(0) && writeOf(t).verb == hide:
+				t.status = changed
+			}
+		}
+		return nil
+	})
 }
 
 // commitWrite writes one task, which stays active only if it was written.
 func (w *watch) commitWrite(ctx context.Context, t *task, last write, can powers) error {
-	switch committed, err := w.commitWrites(ctx, []*task{t}, func(*task) write { return last }, can); {
+	switch err := w.commitWrites(ctx, []*task{t}, func(*task) write { return last }, can); {
+	case errors.Is(err, errSpoiled):
+		t.status = changed
 	case replyHas(err, "OOM "):
-		t.skip(errNoWatch.Error())
+		t.decide(journal.Failed, reasonOverLimit)
 	case err != nil:
 		return t.absorb(err)
-	case !committed:
-		t.status = changed
 	}
 	return nil
 }
@@ -71,7 +74,7 @@ func (w *watch) commitWrite(ctx context.Context, t *task, last write, can powers
 // transaction, and one cannot cross slots, so then each key gets its own.
 func (r *run) inTransaction(ctx context.Context, site server.Site, tasks []*task, g guard, writeOf func(*task) write, can powers) error {
 	attempt := func(tasks []*task, commit func(*watch) error) error {
-		w, err := r.watch(ctx, site, namesOf(tasks)...)
+		w, err := r.watch(ctx, site, tasks...)
 		if err != nil {
 			return err
 		}
@@ -82,12 +85,8 @@ func (r *run) inTransaction(ctx context.Context, site server.Site, tasks []*task
 		return commit(w)
 	}
 	if len(tasks) > 1 && !site.Node.Clustered() {
-		committed := false
-		err := attempt(tasks, func(w *watch) (err error) {
-			committed, err = w.commitWrites(ctx, actives(tasks), writeOf, can)
-			return err
-		})
-		if committed || err != nil && !isRefusal(err) {
+		err := attempt(tasks, func(w *watch) error { return w.commitWrites(ctx, actives(tasks), writeOf, can) })
+		if !errors.Is(err, errAborted) && !isRefusal(err) {
 			return err
 		}
 	}
@@ -116,7 +115,7 @@ func recheck(ctx context.Context, site server.Site, tasks []*task, g guard) erro
 	if !g.value {
 		return nil
 	}
-	return readWhole(ctx, site, actives(tasks), func(t *task, data string) {
+	return readWhole(ctx, site, actives(tasks), func(t *task, _ journal.Form, data string) {
 		if data != t.saved.Data {
 			t.status = changed
 		}

@@ -199,7 +199,7 @@ func (p *Plan) describeRestoring(replaced int64) {
 	case parent.Action == Move:
 		p.say("", "the copies at %s stay there", parent.Destination.Target)
 	}
-	if room, limited := roomOn(p.servers.Source); limited && room < p.Bytes && (parent.Action != Expire || !m.inPlace()) {
+	if room := roomOn(p.servers.Source); room < p.Bytes && (parent.Action != Expire || !m.inPlace()) {
 		p.warn("the server has room for %s, and the undo stops there rather than cause evictions; --to uses another", units.Bytes(room))
 	}
 	p.sayPace()

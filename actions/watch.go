@@ -4,20 +4,25 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/server"
 )
 
-// errNoWatch means that the node denies transactions or, as Redis 6.2 and 7.0 do, refuses
-// them while it is over its limit.
-var errNoWatch = errors.New("the server refuses the transaction that would guard it")
+var (
+	// errNoWatch means that the node denies transactions or, as Redis 6.2 and 7.0 do, refuses
+	// them while it is over its limit.
+	errNoWatch = errors.New("the server refuses the transaction that would guard it")
+	// errAborted means that a transaction wrote nothing. It wraps the server's refusal, or is errSpoiled.
+	errAborted = errors.New("the transaction was aborted")
+	errSpoiled = fmt.Errorf("%w: a watched key has changed", errAborted)
+)
 
-// watch is a connection on which some keys are watched.
+// watch is a connection on which some keys are watched. It does not see reads, nor what
+// consumer groups do to a stream.
 type watch struct {
 	*server.Conn
 	// spent is set once EXEC has ended the watching.
@@ -26,7 +31,7 @@ type watch struct {
 
 // watch starts watching keys. It first runs an empty transaction: were MULTI refused later,
 // the write behind it would run unguarded.
-func (r *run) watch(ctx context.Context, site server.Site, names ...keyspace.Name) (*watch, error) {
+func (r *run) watch(ctx context.Context, site server.Site, tasks ...*task) (*watch, error) {
 	if r.refuses(site.Node, "watch") {
 		return nil, errNoWatch
 	}
@@ -35,7 +40,7 @@ func (r *run) watch(ctx context.Context, site server.Site, names ...keyspace.Nam
 		return nil, err
 	}
 	cmds := []redis.Cmder{
-		redis.NewCmd(ctx, "multi"), redis.NewCmd(ctx, "unwatch"), redis.NewCmd(ctx, "exec"), redis.NewCmd(ctx, withNames("watch", names)...),
+		redis.NewCmd(ctx, "multi"), redis.NewCmd(ctx, "unwatch"), redis.NewCmd(ctx, "exec"), redis.NewCmd(ctx, withNames("watch", tasks)...),
 	}
 	w := &watch{Conn: conn}
 	if err = conn.Exec(ctx, cmds...); err == nil {
@@ -54,14 +59,6 @@ func (r *run) watch(ctx context.Context, site server.Site, names ...keyspace.Nam
 	return nil, err
 }
 
-func withNames(command string, names []keyspace.Name) []any {
-	args := append(make([]any, 0, 1+len(names)), command)
-	for _, name := range names {
-		args = append(args, string(name))
-	}
-	return args
-}
-
 func firstError(cmds []redis.Cmder) (err error) {
 	for _, cmd := range cmds {
 		err = cmp.Or(err, cmd.Err())
@@ -69,30 +66,29 @@ func firstError(cmds []redis.Cmder) (err error) {
 	return err
 }
 
-// commit runs the commands if no watched key has changed, and ends the watching. A refusal
-// comes back as a reply error, and then nothing was written.
-func (w *watch) commit(ctx context.Context, writes ...redis.Cmder) (committed bool, err error) {
+// commit runs the commands if no watched key has changed, gives each its result, and ends the watching.
+func (w *watch) commit(ctx context.Context, writes ...*redis.Cmd) error {
 	exec := redis.NewSliceCmd(ctx, "exec")
-	cmds := slices.Concat([]redis.Cmder{redis.NewCmd(ctx, "multi")}, writes, []redis.Cmder{exec})
+	cmds := []redis.Cmder{redis.NewCmd(ctx, "multi")}
+	for _, cmd := range writes {
+		cmds = append(cmds, cmd)
+	}
+	cmds = append(cmds, exec)
 	if err := w.Work(ctx, cmds...); err != nil {
-		return false, err
+		return err
 	}
 	w.spent = exec.Err() == nil || errors.Is(exec.Err(), redis.Nil)
 	if err := firstError(cmds); errors.Is(err, redis.Nil) {
-		return false, nil
+		return errSpoiled
 	} else if err != nil {
-		return false, err
+		return fmt.Errorf("%w: %w", errAborted, err)
 	}
-	// Each write learns its own result, past the OK of any ASKING before it.
-	results := exec.Val()
-	stride := max(1, len(results)/max(1, len(writes)))
-	for i, cmd := range writes {
-		at := min(len(results)-1, (i+1)*stride-1)
-		if failure, failed := results[at].(error); failed {
-			cmd.SetErr(failure)
-		}
+	for i, result := range exec.Val()[:min(len(writes), len(exec.Val()))] {
+		failure, _ := result.(error)
+		writes[i].SetVal(result)
+		writes[i].SetErr(failure)
 	}
-	return true, nil
+	return nil
 }
 
 func (w *watch) isOpen() bool { return w != nil && !w.closed }

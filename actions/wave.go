@@ -23,6 +23,7 @@ const (
 	reasonNoMatch   = "it no longer matches"
 	reasonCollision = "the name exists at the destination"
 	reasonFull      = "the destination is full"
+	reasonOverLimit = "this server refuses the transaction that would guard it while over maxmemory: free some memory, then resume"
 	reasonRanOut    = "its TTL has run out"
 	reasonDamaged   = "its saved value is damaged"
 )

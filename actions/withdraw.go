@@ -74,7 +74,7 @@ func (r *run) withdraw(ctx context.Context, topology *server.Topology, key keysp
 		return false, err
 	}
 	copied := &task{Entry: journal.Entry{Key: key}, site: site}
-	w, err := r.watch(ctx, site, key.Name)
+	w, err := r.watch(ctx, site, copied)
 	if errors.Is(err, errNoWatch) {
 		return false, nil
 	} else if err != nil {

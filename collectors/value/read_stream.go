@@ -2,6 +2,7 @@ package value
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -44,6 +45,13 @@ func (r *reader) readStream() error {
 	}
 	if err := r.merge(&out, lists); err != nil {
 		return err
+	}
+	// WATCH does not see consumers at work, and the length does not show it.
+	groupsNow := redis.NewSliceCmd(r.ctx, groups.Args()...)
+	if err := r.ask(groupsNow); err != nil {
+		return err
+	} else if !reflect.DeepEqual(groupsNow.Val(), groups.Val()) {
+		return ErrVanished
 	}
 	if err := out.add(Part{StreamEnd, named(stream.Val(), "last-generated-id", "entries-added", "max-deleted-entry-id")}); err != nil {
 		return err
