@@ -97,7 +97,7 @@ func (n *Node) Yielding() bool {
 // Lanes returns how many batches may be in flight now. It is 1 until the node's load is known.
 func (n *Node) Lanes() int {
 	v := n.governor.verdict.Load()
-	if v == nil || v.load == heavy {
+	if v == nil || v.load == quietSoFar || v.load == heavy {
 		return 1
 	}
 	width := min(MaxLanes, n.pool.size())

@@ -23,6 +23,8 @@ type load int
 
 const (
 	none load = iota
+	// quietSoFar is a node that nobody else has used, for less than a glance.
+	quietSoFar
 	light
 	heavy
 )
@@ -30,11 +32,12 @@ const (
 type verdict struct {
 	load  load
 	basis *Reading
+	until time.Time
 }
 
 // assess renews the verdict on the node's load when it is old.
 func (g *governor) assess(ctx context.Context, c *Conn) error {
-	current := func() bool { v := g.verdict.Load(); return v != nil && v.basis.youngerThan(verdictLife) }
+	current := func() bool { v := g.verdict.Load(); return v != nil && time.Now().Before(v.until) }
 	if current() {
 		return nil
 	}
@@ -55,9 +58,19 @@ func (g *governor) assess(ctx context.Context, c *Conn) error {
 	if v := g.verdict.Load(); v != nil {
 		last = *v
 	}
-	found, err := c.judge(ctx, last)
+	now, err := c.readAlone(ctx)
+	if err != nil {
+		return err
+	}
+	past := othersBetween(last.basis, now)
+	if past.silent() && past.span < glance {
+		// A short silence is trusted for as long again, so small work need not wait for a glance.
+		g.verdict.Store(&verdict{load: quietSoFar, basis: last.basis, until: now.Answered.Add(past.span)})
+		return nil
+	}
+	found, err := c.judge(ctx, last.load, past)
 	if err == nil {
-		g.verdict.Store(&verdict{load: found, basis: node.Last()})
+		g.verdict.Store(&verdict{load: found, basis: node.Last(), until: node.Last().Asked.Add(verdictLife)})
 	}
 	return err
 }
@@ -65,19 +78,16 @@ func (g *governor) assess(ctx context.Context, c *Conn) error {
 // judge finds the load, while nothing else of ours is in flight. Clients that wait for each
 // reply slow down when we work, and then look like a light load. So unless the time since the
 // last verdict settles the matter, it watches the node while leaving it alone.
-func (c *Conn) judge(ctx context.Context, last verdict) (load, error) {
-	start, err := c.readAlone(ctx)
-	if err != nil {
-		return heavy, err
-	}
-	if past := othersBetween(last.basis, start); past.known && past.span >= glance && past.span < 2*maxRest {
+func (c *Conn) judge(ctx context.Context, last load, past demand) (load, error) {
+	start := c.site.Node.Last()
+	if past.known && past.span >= glance && past.span < 2*maxRest {
 		past.cpu -= busyShare
 		switch {
-		case past.rate == 0:
+		case past.silent():
 			return none, nil
-		case past.rate >= busyRate, last.load == heavy && past.pressure() >= calmBelow:
+		case past.rate >= busyRate, last == heavy && past.pressure() >= calmBelow:
 			return heavy, nil
-		case last.load == heavy:
+		case last == heavy:
 			return light, nil
 		}
 	}
@@ -90,7 +100,7 @@ func (c *Conn) judge(ctx context.Context, last verdict) (load, error) {
 		if err != nil {
 			return heavy, err
 		}
-		if seen = othersBetween(start, end); seen.known && seen.rate == 0 {
+		if seen = othersBetween(start, end); seen.silent() {
 			return none, nil
 		} else if seen.pressure() < calmBelow {
 			break
@@ -120,6 +130,8 @@ func othersBetween(before, after *Reading) demand {
 	d.cpu = (after.Info.cpuSeconds() - before.Info.cpuSeconds()) / d.span.Seconds()
 	return d
 }
+
+func (d demand) silent() bool { return d.known && d.rate == 0 }
 
 // pressure is 1 where a node starts to count as busy.
 func (d demand) pressure() float64 { return max(d.rate/busyRate, d.cpu/busyCPU) }
