@@ -52,7 +52,7 @@ func setting(ctx context.Context, node *server.Node, name string) string {
 
 func lookUpSetting(ctx context.Context, node *server.Node, name string) (value string, known bool) {
 	get := redis.NewMapStringStringCmd(ctx, "config", "get", name)
-	if !node.Can.Config || node.DB(0).Exec(ctx, get) != nil {
+	if node.DB(0).Try(ctx, get) != nil {
 		return "", false
 	}
 	value, known = get.Val()[name]

@@ -47,9 +47,9 @@ func lookAtDump(c *count, model *footprint.Model) *closeLook {
 	return look
 }
 
-// lookClosely measures the notable keys of a census again, and reads a few small collections
+// closeLookAt measures the notable keys of a census again, and reads a few small collections
 // where that leaves their idle times alone.
-func (p *prober) lookClosely(ctx context.Context, c *count, model *footprint.Model) (*closeLook, error) {
+func (d *Doctor) closeLookAt(ctx context.Context, c *count) (*closeLook, error) {
 	const mostLocks = 256
 	look := &closeLook{at: time.Now(), specimens: specimensOf(c), again: map[keyspace.Key]*keyspace.Record{}}
 	var locks []keyspace.Record
@@ -62,7 +62,7 @@ func (p *prober) lookClosely(ctx context.Context, c *count, model *footprint.Mod
 			notable = append(notable, s.Record)
 		}
 	}
-	if err := p.measure(ctx, notable, look.again); err != nil {
+	if err := d.remeasure(ctx, notable, look.again); err != nil {
 		return nil, err
 	}
 	for path, specimens := range look.specimens {
@@ -70,8 +70,8 @@ func (p *prober) lookClosely(ctx context.Context, c *count, model *footprint.Mod
 		for i := range specimens {
 			s := &specimens[i]
 			s.Record = *look.again[s.Key()]
-			s.infer(model)
-			if err := p.readElements(ctx, s, model); err != nil {
+			s.infer(d.model)
+			if err := d.readElements(ctx, s); err != nil {
 				return nil, err
 			}
 		}
@@ -80,12 +80,12 @@ func (p *prober) lookClosely(ctx context.Context, c *count, model *footprint.Mod
 	return look, nil
 }
 
-func (p *prober) measure(ctx context.Context, records []keyspace.Record, into map[keyspace.Key]*keyspace.Record) error {
+func (d *Doctor) remeasure(ctx context.Context, records []keyspace.Record, into map[keyspace.Key]*keyspace.Record) error {
 	const perBatch = 100
 	names := map[server.Site][]keyspace.Name{}
 	for _, r := range records {
 		_, listed := into[r.Key()]
-		if site, err := p.topology.Site(r.Key()); err == nil && !listed {
+		if site, err := d.topology.Site(r.Key()); err == nil && !listed {
 			into[r.Key()], names[site] = nil, append(names[site], r.Name)
 		}
 	}
@@ -120,25 +120,25 @@ func mayRepack(r keyspace.Record) bool {
 	return false
 }
 
-func (p *prober) readElements(ctx context.Context, s *specimen, model *footprint.Model) error {
+func (d *Doctor) readElements(ctx context.Context, s *specimen) error {
 	const mostElements = 2048
-	site, err := p.topology.Site(s.Key())
+	site, err := d.topology.Site(s.Key())
 	command := scanCommands[s.Type]
 	if err != nil || command == "" || !mayRepack(s.Record) || !s.Elements.Known || s.Elements.Value > mostElements || !site.Node.MayAskLengths() {
 		return nil
 	}
 	elements := redis.NewScanCmd(ctx, nil, command, string(s.Name), 0, "count", s.Elements.Value+1)
-	if err := p.ask(ctx, site, elements); err != nil {
+	if err := site.Try(ctx, elements); err != nil {
 		return err
 	}
 	// The scan's figure may rest on five elements; a key this small can be measured whole.
 	if size := redis.NewIntCmd(ctx, "memory", "usage", string(s.Name), "samples", 0); site.Node.Can.Memory {
-		if err := p.ask(ctx, site, size); err != nil {
+		if err := site.Try(ctx, size); err != nil {
 			return err
 		}
 		s.Bytes = cmp.Or(size.Val(), s.Bytes)
 	}
 	items, _ := elements.Val()
-	s.measure(items, model)
+	s.measure(items, d.model)
 	return nil
 }

@@ -19,8 +19,8 @@ const DefaultWindow = 5 * time.Second
 
 // Doctor examines a live server or a dump. It is safe for concurrent use.
 type Doctor struct {
-	// prober and monitor are nil for a dump.
-	prober   *prober
+	// topology and monitor are nil for a dump.
+	topology *server.Topology
 	monitor  *vitals.Monitor
 	model    *footprint.Model
 	source   keyspace.Source
@@ -38,7 +38,7 @@ type Doctor struct {
 // New returns a doctor for a live server, whose keys come from the source. The caller runs the monitor.
 func New(topology *server.Topology, monitor *vitals.Monitor, source keyspace.Source) *Doctor {
 	d := ForDump(footprint.FromInfo(topology.Nodes()[0].Last().Info), source)
-	d.prober, d.monitor = &prober{topology: topology}, monitor
+	d.topology, d.monitor = topology, monitor
 	return d
 }
 
@@ -77,21 +77,24 @@ func (d *Doctor) gather(window time.Duration) (*evidence, gaps) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	e := &evidence{cleaned: d.cleaned, model: d.model, standing: d.Snapshot().Findings}
-	if d.prober != nil {
-		snapshot, topology := d.monitor.Snapshot(), d.prober.topology
+	if d.topology != nil {
+		snapshot := d.monitor.Snapshot()
 		for _, status := range snapshot.Nodes {
 			e.nodes = append(e.nodes, newNode(status, d.lists[status.Addr], window))
 		}
-		e.shell.target, g.missingNodes = topology.Target, snapshot.Missing
-		g.noLengths = slices.ContainsFunc(topology.Nodes(), func(n *server.Node) bool { return !n.MayAskLengths() })
-		g.noScores = d.prober.isDenied("zrange") || d.prober.isDenied("zcount")
+		e.shell.target, g.missingNodes = d.topology.Target, snapshot.Missing
+		for _, n := range d.topology.Nodes() {
+			g.noLengths = cmp.Or(g.noLengths, n.WhyNoLengths())
+			g.noScores = g.noScores || n.Refuses("zrange") || n.Refuses("zcount")
+			g.touches = g.touches || !n.Can.NoTouch
+		}
 	}
 	// The start of a dump is no fair sample of it.
-	if latest == nil || d.prober == nil && !latest.Done {
+	if latest == nil || d.topology == nil && !latest.Done {
 		return e, g
 	}
 	look := d.look
-	if d.prober == nil {
+	if d.topology == nil {
 		look = lookAtDump(latest, d.model)
 	}
 	e.keys = &keys{

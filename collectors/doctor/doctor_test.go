@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/collectors/survey"
 	"github.com/rdtop/rdtop/collectors/vitals"
+	"github.com/rdtop/rdtop/internal/sandbox"
 	"github.com/rdtop/rdtop/internal/sandbox/scenario"
 	"github.com/rdtop/rdtop/internal/sandbox/testserver"
 )
@@ -138,7 +140,7 @@ func TestIdleTimesAreLeftAlone(t *testing.T) {
 			t.Fatalf("board:%d has been idle for %s", n, idle)
 		}
 	}
-	if find(s.Findings, Encoding) == nil && whyUnchecked(s, Encoding) != needsTouch {
+	if find(s.Findings, Encoding) == nil && !strings.Contains(whyUnchecked(s, Encoding), "--touch") {
 		t.Errorf("%+v", s)
 	}
 }
@@ -173,5 +175,43 @@ func TestTheShellTakesAnyNameAsText(t *testing.T) {
 	echoed, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+commandLine(names...)).Output()
 	if want := strings.Join(names, "\n") + "\n"; err != nil || string(echoed) != want {
 		t.Errorf("got %q, %v; want %q", echoed, err, want)
+	}
+}
+
+func TestASuggestedCommandReachesAServerThatWantsACertificate(t *testing.T) {
+	t.Parallel()
+	target := server.Target{Network: "unix", TLS: server.TLS{Enabled: true, CACert: "/my ca.pem", Cert: "/both.pem", SNI: "cache"}}
+	const want = "redis-cli -h 10.0.0.7 -p 6380 --tls --cacert '/my ca.pem' --cert /both.pem --key /both.pem --sni cache bgsave"
+	if got := (shell{target}).redis("10.0.0.7:6380", "bgsave"); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+// crashing restarts its server in the middle of every stream.
+type crashing struct {
+	keyspace.Source
+	server *sandbox.Server
+}
+
+func (c crashing) Stream(ctx context.Context, query keyspace.Query, emit func(keyspace.Batch) error) error {
+	restart := sync.OnceValue(func() error { return c.server.Restart(ctx) })
+	return c.Source.Stream(ctx, query, func(batch keyspace.Batch) error {
+		if len(batch.Records) > 0 {
+			if err := restart(); err != nil {
+				return err
+			}
+		}
+		return emit(batch)
+	})
+}
+
+func TestAServerThatKeepsRestartingMakesTheExaminationPartial(t *testing.T) {
+	v := newVisit(t)
+	v.fill("key", 5000, 1)
+	v.do("save")
+	v.doctor.source = crashing{v.doctor.source, v.Server}
+	_, err := v.doctor.Examine(t.Context(), time.Millisecond, keyspace.Maybe[int]{}, true)
+	if !errors.As(err, new(*keyspace.PartialError)) || !strings.Contains(err.Error(), "came twice") {
+		t.Error(err)
 	}
 }

@@ -21,10 +21,10 @@ const patience = 10 * time.Second
 // if full is set. The findings stand even with an error, which says what was missed.
 func (d *Doctor) Examine(ctx context.Context, window time.Duration, db keyspace.Maybe[int], full bool) (*Snapshot, error) {
 	query := keyspace.Query{DB: db, Sample: sampleKeys}
-	if full || d.prober == nil {
+	if full || d.topology == nil {
 		query.Sample = 0
 	}
-	if d.prober == nil {
+	if d.topology == nil {
 		err := d.sampleOnce(ctx, query)
 		return d.judge(window), err
 	}

@@ -41,7 +41,7 @@ type lists struct {
 }
 
 // refresh reads those of a node's lists that are due. On a lost connection the old ones stay.
-func (p *prober) refresh(ctx context.Context, target *server.Node, n *node) lists {
+func refresh(ctx context.Context, target *server.Node, n *node) lists {
 	l := n.lists
 	// With many clients the list is read less often. While buffers swell, it is read at once.
 	interval := max(clientsInterval, time.Duration(min(n.Sample.Clients.Value, mostClientsListed))*10*time.Millisecond)
@@ -49,10 +49,10 @@ func (p *prober) refresh(ctx context.Context, target *server.Node, n *node) list
 	if held := max(n.Sample.Memory.Clients.Value, n.Sample.PeakClient); share(held, budget) >= oneClientShare {
 		interval /= 10
 	}
-	if time.Since(l.clientsAt) >= interval && p.readClients(ctx, target, n.Sample, &l) == nil {
+	if time.Since(l.clientsAt) >= interval && readClients(ctx, target, n.Sample, &l) == nil {
 		l.clientsAt = time.Now()
 	}
-	if time.Since(l.settingsAt) >= settingsInterval && p.readSlowLog(ctx, target, &l) == nil && p.readSettings(ctx, target, &l) == nil {
+	if time.Since(l.settingsAt) >= settingsInterval && readSlowLog(ctx, target, &l) == nil && readSettings(ctx, target, &l) == nil {
 		l.settingsAt = time.Now()
 	}
 	return l
@@ -65,13 +65,13 @@ func whyMissing(command string, reply error) string {
 	return command + ": " + keyspace.Spell(reply.Error())
 }
 
-func (p *prober) readClients(ctx context.Context, target *server.Node, sample *vitals.Sample, l *lists) error {
+func readClients(ctx context.Context, target *server.Node, sample *vitals.Sample, l *lists) error {
 	if count := sample.Clients.Value; count > mostClientsListed {
 		l.clients, l.hosts, l.clientsMissing = nil, nil, fmt.Sprintf("CLIENT LIST would stall a server with %s clients", units.Count(count))
 		return nil
 	}
 	reply := redis.NewStringCmd(ctx, "client", "list")
-	if err := p.ask(ctx, target.DB(0), reply); err != nil {
+	if err := target.DB(0).Try(ctx, reply); err != nil {
 		return err
 	}
 	clients := parseClients(target.Addr, reply.Val())
@@ -80,9 +80,9 @@ func (p *prober) readClients(ctx context.Context, target *server.Node, sample *v
 	return nil
 }
 
-func (p *prober) readSlowLog(ctx context.Context, target *server.Node, l *lists) error {
+func readSlowLog(ctx context.Context, target *server.Node, l *lists) error {
 	reply := redis.NewSlowLogCmd(ctx, "slowlog", "get", slowEntries)
-	if err := p.ask(ctx, target.DB(0), reply); err != nil {
+	if err := target.DB(0).Try(ctx, reply); err != nil {
 		return err
 	}
 	l.slowLog, l.slowLogMissing = nil, whyMissing("SLOWLOG GET", reply.Err())
@@ -92,14 +92,11 @@ func (p *prober) readSlowLog(ctx context.Context, target *server.Node, l *lists)
 	return nil
 }
 
-func (p *prober) readSettings(ctx context.Context, target *server.Node, l *lists) error {
-	if !target.Can.Config {
-		return nil
-	}
+func readSettings(ctx context.Context, target *server.Node, l *lists) error {
 	config := settings{}
 	for _, pattern := range wantedSettings {
 		reply := redis.NewMapStringStringCmd(ctx, "config", "get", pattern)
-		if err := p.ask(ctx, target.DB(0), reply); err != nil {
+		if err := target.DB(0).Try(ctx, reply); err != nil {
 			return err
 		}
 		maps.Copy(config, reply.Val())

@@ -15,15 +15,15 @@ import (
 // depthsKept is how many soundings a queue is judged over.
 const depthsKept = 6
 
-// soundQueues measures each sorted set that looks like a delay queue, and returns those whose
+// soundEach measures each sorted set that looks like a delay queue, and returns those whose
 // scores are times. Without CLIENT NO-TOUCH this resets their idle times: there is no other way.
-func (p *prober) soundQueues(ctx context.Context, candidates []keyspace.Record, earlier []queue) ([]queue, error) {
+func (d *Doctor) soundEach(ctx context.Context, candidates []keyspace.Record, earlier []queue) ([]queue, error) {
 	var queues []queue
 	for _, r := range candidates {
 		if r.Type != keyspace.SortedSet {
 			continue
 		}
-		now, isQueue, err := p.sound(ctx, r.Key())
+		now, isQueue, err := d.sound(ctx, r.Key())
 		if err != nil {
 			return nil, err
 		}
@@ -44,13 +44,13 @@ func (p *prober) soundQueues(ctx context.Context, candidates []keyspace.Record, 
 	return queues, nil
 }
 
-func (p *prober) sound(ctx context.Context, key keyspace.Key) (now depth, isQueue bool, err error) {
-	site, err := p.topology.Site(key)
+func (d *Doctor) sound(ctx context.Context, key keyspace.Key) (now depth, isQueue bool, err error) {
+	site, err := d.topology.Site(key)
 	if err != nil {
 		return depth{}, false, err
 	}
 	oldest := redis.NewZSliceCmd(ctx, "zrange", string(key.Name), 0, 0, "withscores")
-	if err := p.ask(ctx, site, oldest); err != nil || len(oldest.Val()) == 0 {
+	if err := site.Try(ctx, oldest); err != nil || len(oldest.Val()) == 0 {
 		return depth{}, false, err
 	}
 	score := oldest.Val()[0].Score
@@ -61,7 +61,7 @@ func (p *prober) sound(ctx context.Context, key keyspace.Key) (now depth, isQueu
 	clock, _ := site.Node.Last().Clock()
 	cutoff := float64(clock-overdueAfter.Milliseconds()) * perMilli
 	overdue := redis.NewIntCmd(ctx, "zcount", string(key.Name), "-inf", strconv.FormatFloat(cutoff, 'f', 0, 64))
-	if err := p.ask(ctx, site, overdue); err != nil || overdue.Err() != nil {
+	if err := site.Try(ctx, overdue); err != nil || overdue.Err() != nil {
 		return depth{}, false, err
 	}
 	return depth{at: time.Now(), overdue: overdue.Val(), late: time.Duration(float64(clock)-score/perMilli) * time.Millisecond}, true, nil

@@ -49,7 +49,7 @@ func TestPurgeableAndItsFix(t *testing.T) {
 // replayed judges the server's own INFO with some fields replaced, for states that would take
 // the whole host to provoke.
 func (v *visit) replayed(fields server.Info) *Snapshot {
-	reading := *v.doctor.prober.topology.Nodes()[0].Last()
+	reading := *v.doctor.topology.Nodes()[0].Last()
 	reading.Info = maps.Clone(reading.Info)
 	maps.Copy(reading.Info, fields)
 	sample := vitals.NewSample(&reading)

@@ -30,7 +30,7 @@ const (
 func (d *Doctor) Run(ctx context.Context) {
 	var work sync.WaitGroup
 	defer work.Wait()
-	if d.prober != nil {
+	if d.topology != nil {
 		var s schedule
 		work.Go(func() { repeat(ctx, func() { d.refreshLists(ctx) }) })
 		work.Go(func() { repeat(ctx, func() { d.study(ctx, &s) }) })
@@ -38,7 +38,7 @@ func (d *Doctor) Run(ctx context.Context) {
 	var judged *count
 	repeat(ctx, func() {
 		// A dump's findings change only when a pass over it ends.
-		if d.prober == nil {
+		if d.topology == nil {
 			newest := d.censuses.update()
 			if newest == nil || !newest.Done || newest == judged {
 				return
@@ -63,7 +63,7 @@ func repeat(ctx context.Context, step func()) {
 func (d *Doctor) refreshLists(ctx context.Context) {
 	var reads sync.WaitGroup
 	statuses := d.monitor.Snapshot().Nodes
-	for _, target := range d.prober.topology.Nodes() {
+	for _, target := range d.topology.Nodes() {
 		at := slices.IndexFunc(statuses, func(s vitals.Status) bool { return s.Addr == target.Addr })
 		if at < 0 || statuses[at].Stale {
 			continue
@@ -72,7 +72,7 @@ func (d *Doctor) refreshLists(ctx context.Context) {
 			d.mu.Lock()
 			n := newNode(statuses[at], d.lists[target.Addr], 0)
 			d.mu.Unlock()
-			fresh := d.prober.refresh(ctx, target, n)
+			fresh := refresh(ctx, target, n)
 			d.mu.Lock()
 			defer d.mu.Unlock()
 			d.lists[target.Addr] = fresh
@@ -160,7 +160,7 @@ func (d *Doctor) lookClosely(ctx context.Context) {
 	if latest == nil {
 		return
 	}
-	look, err := d.prober.lookClosely(ctx, latest, d.model)
+	look, err := d.closeLookAt(ctx, latest)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err != nil {
@@ -182,7 +182,7 @@ func (d *Doctor) soundQueues(ctx context.Context, findNew bool) {
 	if findNew && latest != nil {
 		candidates = look.current(latest.queues)
 	}
-	if queues, err := d.prober.soundQueues(ctx, candidates, earlier); err == nil {
+	if queues, err := d.soundEach(ctx, candidates, earlier); err == nil {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		d.queues = queues

@@ -1,8 +1,10 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"net"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -34,11 +36,20 @@ func commandLine(words ...string) string {
 }
 
 func (s shell) login() (flags []string) {
-	if s.target.TLS.Enabled {
+	tls := s.target.TLS
+	if tls.Enabled {
 		flags = append(flags, "--tls")
 	}
-	if s.target.User != "" {
-		flags = append(flags, "--user", keyspace.Spell(s.target.User))
+	if tls.Insecure {
+		flags = append(flags, "--insecure")
+	}
+	// redis-cli wants --key even where the certificate's file holds the key.
+	for _, flag := range [][2]string{
+		{"--cacert", tls.CACert}, {"--cert", tls.Cert}, {"--key", cmp.Or(tls.Key, tls.Cert)}, {"--sni", tls.SNI}, {"--user", s.target.User},
+	} {
+		if flag[1] != "" {
+			flags = append(flags, flag[0], keyspace.Spell(flag[1]))
+		}
 	}
 	return flags
 }
@@ -46,7 +57,7 @@ func (s shell) login() (flags []string) {
 // redis returns the redis-cli line that runs a command on a node.
 func (s shell) redis(addr string, command ...string) string {
 	words := []string{"redis-cli", "-s", keyspace.Spell(addr)}
-	if host, port, err := net.SplitHostPort(keyspace.Spell(addr)); err == nil && s.target.Network != "unix" {
+	if host, port, err := net.SplitHostPort(keyspace.Spell(addr)); err == nil && !filepath.IsAbs(addr) {
 		words = []string{"redis-cli", "-h", host, "-p", port}
 	}
 	return commandLine(append(append(words, s.login()...), command...)...)

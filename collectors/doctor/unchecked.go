@@ -11,15 +11,15 @@ import (
 	"github.com/rdtop/rdtop/internal/units"
 )
 
-const needsTouch = "reading lengths would reset idle times on this server; --touch allows it"
-
 // gaps is what the server would not tell, besides what its lists say.
 type gaps struct {
 	// noKeys is why no keys could be read.
 	noKeys error
-	// noLengths is set where lengths cannot be read without touching keys.
-	noLengths, noScores bool
-	missingNodes        []string
+	// noLengths is why lengths are not read, if they are not.
+	noLengths string
+	// noScores is set where queues cannot be read, and touches where that resets their idle times.
+	noScores, touches bool
+	missingNodes      []string
 }
 
 // unchecked lists each rule that found nothing, but lacked the evidence to be sure.
@@ -64,8 +64,8 @@ func openForKeys(e *evidence, g gaps, name Rule) string {
 	}
 	switch name {
 	case BigKey:
-		if slices.ContainsFunc(k.large, func(r keyspace.Record) bool { return r.Type != keyspace.String && !r.Elements.Known }) && g.noLengths {
-			return needsTouch
+		if slices.ContainsFunc(k.large, func(r keyspace.Record) bool { return r.Type != keyspace.String && !r.Elements.Known }) {
+			return g.noLengths
 		}
 	case QueueBacklog:
 		if g.noScores {
@@ -87,8 +87,8 @@ func openForSpecimens(k *keys, g gaps, name Rule) string {
 			case s.Encoding == "":
 				return "OBJECT ENCODING is denied"
 			case name == SmallStrings || s.measured || !mayRepack(s.Record):
-			case g.noLengths:
-				return needsTouch
+			case g.noLengths != "":
+				return g.noLengths
 			default:
 				return "the elements of " + nameOf(row) + " could not be read"
 			}
@@ -165,7 +165,7 @@ func basis(e *evidence, g gaps) []string {
 	default:
 		lines = append(lines, fmt.Sprintf("Figures about keys are estimates from a sample of %s. Rare keys are known from the full scan at %s.", seen, k.fullAt.Format(time.TimeOnly)))
 	}
-	if g.noLengths && len(k.queues) > 0 {
+	if g.touches && len(k.queues) > 0 {
 		lines = append(lines, fmt.Sprintf("Reading %s reset the idle time: this server has no CLIENT NO-TOUCH.", counted(int64(len(k.queues)), "delay queue")))
 	}
 	return append(lines, k.Progress.Notes...)

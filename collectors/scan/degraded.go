@@ -6,7 +6,9 @@ import (
 	"github.com/rdtop/rdtop/collectors/server"
 )
 
-const sizesUnknown = "MEMORY USAGE is not permitted, and reading lengths here would reset idle times (--touch accepts that)"
+func whyNoSizes(node *server.Node) string {
+	return "MEMORY USAGE is not permitted, and " + node.WhyNoLengths()
+}
 
 // limitsOf names what a scan cannot learn from the node.
 func limitsOf(node *server.Node) (notes []string) {
@@ -14,9 +16,7 @@ func limitsOf(node *server.Node) (notes []string) {
 	case !node.Can.Memory && node.MayAskLengths():
 		notes = append(notes, "MEMORY USAGE is not permitted: sizes are estimated from lengths, roughly for collections")
 	case !node.Can.Memory:
-		notes = append(notes, sizesUnknown+": most sizes are only the server's average")
-	case !node.MayAskLengths():
-		notes = append(notes, "lengths are unknown: without CLIENT NO-TOUCH, reading them resets idle times (--touch accepts that)")
+		notes = append(notes, whyNoSizes(node)+": most sizes are only the server's average")
 	}
 	switch {
 	case !node.Can.Object:

@@ -32,7 +32,7 @@ const (
 // detailer adds type, encoding, use and length to the records that deserve the cost.
 type detailer struct {
 	every, lean bool
-	// touch asks for lengths even if that resets idle times.
+	// touch asks for lengths whatever that costs the server.
 	touch bool
 	note  func(string)
 
@@ -62,7 +62,13 @@ func (d *detailer) add(ctx context.Context, site server.Site, records []keyspace
 		return nil
 	}
 	q := &questions{ctx: ctx, site: site, detailer: d}
-	usage := usageFigureOf(node)
+	usage, noLengths := usageFigureOf(node), node.WhyNoLengths()
+	switch {
+	case d.touch:
+		noLengths = ""
+	case noLengths != "" && node.Can.Memory:
+		d.note("lengths are unknown: " + noLengths)
+	}
 	for _, r := range chosen {
 		name := string(r.Name)
 		if r.Type == "" {
@@ -78,7 +84,7 @@ func (d *detailer) add(ctx context.Context, site server.Site, records []keyspace
 	q.flush()
 
 	for _, r := range chosen {
-		if command, core := value.LengthCommand(r.Type); core && (d.touch || node.MayAskLengths()) && (!d.lean || !node.Can.Memory) {
+		if command, core := value.LengthCommand(r.Type); core && noLengths == "" && (!d.lean || !node.Can.Memory) {
 			q.number(1, func(length int64) { r.Elements = keyspace.Some(length) }, command, string(r.Name))
 		}
 		if sampledByServer(r) && r.Bytes >= resampleBytes {

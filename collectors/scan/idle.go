@@ -31,7 +31,7 @@ func IdleTrust(ctx context.Context, node *server.Node) error {
 		why = "under " + keyspace.Spell(policy) + " it keeps frequencies instead"
 	case strings.HasSuffix(policy, "-lrm"):
 		why = "under " + keyspace.Spell(policy) + " only a write resets them"
-	case info["rdb_bgsave_in_progress"] == "1", info["aof_rewrite_in_progress"] == "1", info["module_fork_in_progress"] == "1":
+	case info.Forking():
 		why = "it does not note reads while it saves in the background; try again when that ends"
 	default:
 		return nil

@@ -13,6 +13,8 @@ const (
 	// farPageKeys is the most that a distant, calm node is asked to list at once.
 	farPageKeys = 3600
 	firstPage   = 8
+	// The commands for brinkKeys fit in the query buffer that a connection has anyway.
+	brinkKeys = 100
 
 	// Replies count toward maxmemory. tightBytes of names fit in the buffer that a connection
 	// has anyway.
@@ -26,7 +28,10 @@ const (
 // batchLimit returns the most keys to measure in one pipeline. A server takes a long pipeline
 // in pieces, serving other clients between them, but a busy one is owed its rest sooner.
 func batchLimit(node *server.Node) int {
-	if node.Yielding() {
+	switch {
+	case node.OnTheBrink():
+		return brinkKeys
+	case node.Yielding():
 		return batchKeys
 	}
 	return farPageKeys * 2

@@ -13,8 +13,6 @@ const (
 	retryEvery = 200 * time.Millisecond
 	// silentFor is how long a node may leave us waiting before it counts as stalled.
 	silentFor = 2500 * time.Millisecond
-	// maxHangUps is how often a node that answers INFO may hang up on the same request.
-	maxHangUps = 3
 )
 
 var errLoading = errors.New(server.Loading.Explain())
@@ -35,7 +33,7 @@ func (s *shard) persist(ctx context.Context, step func(*server.Node) error) erro
 	for hangUps := 0; ; {
 		err := step(s.reader())
 		if stateOf(err) == server.HungUp {
-			if hangUps++; hangUps == maxHangUps {
+			if hangUps++; hangUps == server.MaxHangUps {
 				return fmt.Errorf("%w each time it was scanned: if it is a proxy, use a backend node or a dump", err)
 			}
 		}

@@ -48,7 +48,7 @@ func (q *questions) ask(cmd redis.Cmder, cost int, answer func()) {
 		return
 	}
 	q.cmds, q.answers, q.cost = append(q.cmds, cmd), append(q.answers, answer), q.cost+cost
-	if q.cost >= 2*batchKeys {
+	if q.cost >= 2*min(batchKeys, batchLimit(q.site.Node)) {
 		q.flush()
 	}
 }
@@ -63,7 +63,7 @@ func (q *questions) permitted(cmd redis.Cmder) bool {
 	if tried || q.err != nil {
 		return permitted
 	}
-	if q.err = q.site.Exec(q.ctx, cmd); q.err != nil {
+	if q.err = q.site.Work(q.ctx, cmd); q.err != nil {
 		return false
 	}
 	if permitted = !server.IsDenied(cmd.Err()) || server.IsKeyDenied(cmd.Err()); !permitted {

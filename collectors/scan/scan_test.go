@@ -228,19 +228,25 @@ func TestSelectorsSpareTheServer(t *testing.T) {
 	}
 }
 
-func TestNothingIsEvictedWhenHeadroomIsTight(t *testing.T) {
+func TestAFirstScanEvictsNothingWhenHeadroomIsTight(t *testing.T) {
 	t.Parallel()
-	ctx, s := t.Context(), testserver.Start(t, "maxmemory-policy allkeys-lru")
-	check(t, s.Load(ctx, 8000, numbered(strings.Repeat("long-name:", 40))))
-	live := scanner(t, s.Target())
-	// The first use of a command allocates its latency histogram.
-	stream(t, live, keyspace.Query{Sample: 10})
-	used, _ := s.Info(ctx).Count("used_memory")
-	testserver.Do(t, s, "config", "set", "maxmemory", used+300<<10)
+	for _, prefix := range []string{"k", strings.Repeat("long-name:", 40)} {
+		ctx, s := t.Context(), testserver.Start(t, "maxmemory-policy allkeys-lru")
+		check(t, s.Load(ctx, 8000, func(n int) []any {
+			write := [][]any{{"set", "v"}, {"hset", "f", "v"}, {"rpush", "v"}, {"sadd", "v"}, {"zadd", 1, "v"}, {"xadd", "*", "f", "v"}}[n%6]
+			return slices.Insert(write, 1, any(fmt.Sprint(prefix, n)))
+		}))
+		testserver.Do(t, s, "config", "set", "maxmemory", 0)
+		used, _ := s.Info(ctx).Count("used_memory")
+		testserver.Do(t, s, "config", "set", "maxmemory", used+300<<10)
 
-	stream(t, live, keyspace.Query{}).wantExactly(t, 8000)
-	if evicted := s.Info(ctx)["evicted_keys"]; evicted != "0" {
-		t.Errorf("%s keys were evicted", evicted)
+		got := stream(t, scanner(t, s.Target()), keyspace.Query{})
+		if evicted := s.Info(ctx)["evicted_keys"]; evicted != "0" {
+			t.Fatalf("%s keys were evicted", evicted)
+		}
+		if got.wantExactly(t, 8000); got.record(prefix+"1").Type != keyspace.Hash || !got.noted("lengths are unknown") {
+			t.Errorf("record %+v, notes %q", got.record(prefix+"1"), got.Notes)
+		}
 	}
 }
 

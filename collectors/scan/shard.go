@@ -63,7 +63,7 @@ func (r *run) newShard(ctx context.Context, primary *server.Node, shards int) (*
 		}
 	}
 	if r.query.Selector.MinSize > 0 && !reader.Can.Memory && !reader.MayAskLengths() {
-		return nil, errors.New("keys cannot be selected by size: " + sizesUnknown)
+		return nil, errors.New("keys cannot be selected by size: " + whyNoSizes(reader))
 	}
 	// One lane is SCAN's own.
 	lanes := min(max(allSheets/shards, 1), server.MaxLanes-1)

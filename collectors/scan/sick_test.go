@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/server"
 	"github.com/rdtop/rdtop/internal/sandbox/testserver"
@@ -144,5 +146,17 @@ func TestProxyThatHangsUpGetsOneMessage(t *testing.T) {
 	if got.err == nil || !strings.Contains(got.err.Error(), advice) || calls(t, s, "keys") != 0 {
 		t.Errorf("on SCAN: %v", got.err)
 	}
-	stream(t, scanner(t, server.Target{Network: "tcp", Addr: hangUpOn(t, "config", s.Addr)}), keyspace.Query{}).wantExactly(t, 10)
+	stream(t, scanner(t, server.Target{Network: "tcp", Addr: hangUpOn(t, "client", s.Addr)}), keyspace.Query{}).wantExactly(t, 10)
+}
+
+func TestAnOptionalCommandThatAProxyHangsUpOnIsGivenUp(t *testing.T) {
+	t.Parallel()
+	ctx, s := t.Context(), testserver.Start(t)
+	node := testserver.Connect(t, server.Target{Network: "tcp", Addr: hangUpOn(t, "slowlog", s.Addr)}).Nodes()[0]
+	for attempt := range 2 * server.MaxHangUps {
+		cmd := redis.NewCmd(ctx, "slowlog", "get")
+		if err := node.DB(0).Try(ctx, cmd); (err != nil) != (attempt < server.MaxHangUps) || cmd.Err() == nil {
+			t.Errorf("attempt %d: error %v, reply %v", attempt, err, cmd.Err())
+		}
+	}
 }

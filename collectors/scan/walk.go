@@ -48,6 +48,8 @@ func (w *walk) proceed(ctx context.Context) error {
 		err := w.persist(ctx, func(node *server.Node) (err error) {
 			if current = w.next(current); current == nil {
 				// The cursors count only if the process that they belong to is still the same.
+				// Asking after the last batch needs no further connection.
+				w.measuring.Wait()
 				if _, err := node.Read(ctx, 0); err != nil {
 					return err
 				}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -11,24 +12,27 @@ import (
 // Capabilities says which optional reading commands a node knows and permits. Each is tried
 // once, so that a denied command does not fill the server's ACL log.
 type Capabilities struct {
-	Memory, Object, Config, NoTouch, ExpireTime bool
+	Memory, Object, NoTouch, ExpireTime bool
 	// SomeKeysOnly is set if the user's ACL has key patterns.
 	SomeKeysOnly bool
 
 	naming, replicaReads bool
 }
 
-// probe runs on the node's only connection, and so also sets that one up.
+// probe runs on the node's only connection, and so also sets that one up. It tries only
+// what a scan needs, since each new command costs the server memory: see [Node.OnTheBrink].
 func (n *Node) probe(ctx context.Context) error {
 	const key = "rdtop:probe"
 	memory := redis.NewIntCmd(ctx, "memory", "usage", key)
 	object := redis.NewStringCmd(ctx, "object", "encoding", key)
 	expireTime := redis.NewIntCmd(ctx, "pexpiretime", key)
-	ttl := redis.NewIntCmd(ctx, "pttl", key)
-	config := redis.NewCmd(ctx, "config", "get", "dir")
 	noTouch := redis.NewStatusCmd(ctx, "client", "no-touch", "on")
 	naming := redis.NewStatusCmd(ctx, "client", "setname", ClientName)
-	cmds := []redis.Cmder{ttl, memory, object, expireTime, config, noTouch, naming}
+	cmds := []redis.Cmder{memory, object, expireTime, noTouch, naming}
+	if !n.Last().Info.AtLeast("redis_version", 7, 0) {
+		// It shows key patterns even if the others are denied. Later servers have PEXPIRETIME for that.
+		cmds = append(cmds, redis.NewIntCmd(ctx, "pttl", key))
+	}
 	replicaReads, clusterReplica := redis.NewStatusCmd(ctx, "readonly"), n.Clustered() && n.Last().Info.IsReplica()
 	if clusterReplica {
 		cmds = append(cmds, replicaReads)
@@ -46,8 +50,8 @@ func (n *Node) probe(ctx context.Context) error {
 		}
 	}
 	n.Can = Capabilities{
-		Memory: permitted(memory), Object: permitted(object), ExpireTime: permitted(expireTime), Config: permitted(config),
-		SomeKeysOnly: IsKeyDenied(ttl.Err()),
+		Memory: permitted(memory), Object: permitted(object), ExpireTime: permitted(expireTime),
+		SomeKeysOnly: slices.ContainsFunc(cmds, func(cmd redis.Cmder) bool { return IsKeyDenied(cmd.Err()) }),
 		NoTouch:      noTouch.Err() == nil, naming: naming.Err() == nil, replicaReads: clusterReplica && replicaReads.Err() == nil,
 	}
 	return nil

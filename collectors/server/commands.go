@@ -23,12 +23,10 @@ var (
 // reads lists every command that a read-only target may be sent. An entry of two words
 // allows only that subcommand.
 var reads = map[string]readCommand{
-	"info": {}, "scan": {}, "dbsize": {}, "select": {}, "asking": {}, "readonly": {}, "randomkey": {},
-	"watch": {}, "mget": {}, "unwatch": {}, "command": {},
-	"memory usage": {}, "memory stats": {}, "config get": {}, "slowlog get": {}, "acl whoami": {},
+	"info": {}, "scan": {}, "select": {}, "asking": {}, "readonly": {}, "watch": {}, "mget": {}, "unwatch": {},
+	"memory usage": {}, "config get": {}, "slowlog get": {}, "acl getuser": {},
 	"client list": {}, "client no-touch": {}, "client setname": {},
-	"cluster slots": {}, "cluster nodes": {}, "cluster myid": {}, "cluster countkeysinslot": {},
-	"acl getuser": {}, "sentinel get-master-addr-by-name": {},
+	"cluster slots": {}, "cluster countkeysinslot": {}, "sentinel get-master-addr-by-name": {},
 
 	"type": lookup, "pttl": lookup, "pexpiretime": lookup, "object": lookup, "dump": lookup,
 	"get": lookup, "getrange": lookup, "hscan": lookup, "sscan": lookup, "zscan": lookup,

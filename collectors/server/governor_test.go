@@ -26,6 +26,7 @@ func TestGovernorGivesWayToOthersButNotToItself(t *testing.T) {
 	t.Parallel()
 	s := testserver.Start(t)
 	node := connectNode(t, s.Target())
+	testserver.Await(t, "every lane", func() bool { work(t, node); return node.Lanes() == server.MaxLanes })
 	for range 300 {
 		if work(t, node); node.Lanes() != server.MaxLanes {
 			t.Fatalf("%d lanes on an idle server", node.Lanes())
@@ -48,6 +49,42 @@ func TestGovernorGivesWayToOthersButNotToItself(t *testing.T) {
 	testserver.Do(t, s, "config", "set", "maxmemory", used)
 	testserver.Await(t, "one lane", func() bool { work(t, node); return node.Lanes() == 1 })
 	testserver.Await(t, "no strain from memory", func() bool { return node.Strain(t.Context()) == "" })
+}
+
+// Watching the load takes an INFO before it and one after.
+func TestTheFirstWorkWaitsForAGlanceOnlyIfOthersAreThere(t *testing.T) {
+	t.Parallel()
+	for _, others := range []int{0, 1} {
+		s := testserver.Start(t)
+		node := connectNode(t, s.Target())
+		sent := func() int64 {
+			reading, err := node.Read(t.Context(), 0)
+			check(t, err)
+			return reading.Own.Commands
+		}
+		before := sent()
+		check(t, s.Load(t.Context(), others, func(int) []any { return []any{"ping"} }))
+		check(t, node.DB(0).Work(t.Context(), redis.NewCmd(t.Context(), "pttl", "key")))
+		const readingAndWork = 2
+		if infos := sent() - before - readingAndWork; (infos > 1) != (others > 0) {
+			t.Errorf("%d other commands: %d INFOs before the work", others, infos)
+		}
+	}
+}
+
+func TestALazyFreeBacklogIsAStrain(t *testing.T) {
+	t.Parallel()
+	ctx, s := t.Context(), testserver.Start(t)
+	node := connectNode(t, s.Target())
+	// The backlog lasts some milliseconds, so it is made again until a reading catches it.
+	testserver.Await(t, "the backlog", func() bool {
+		testserver.Do(t, s, "eval", "for n = 1, 100000 do redis.call('set', n, 'value') end return 1", 0)
+		testserver.Do(t, s, "flushall", "async")
+		_, err := node.Read(ctx, 0)
+		check(t, err)
+		return strings.Contains(node.Strain(ctx), "deleted values still to free")
+	})
+	testserver.Await(t, "the end of the backlog", func() bool { return node.Strain(ctx) == "" })
 }
 
 func TestWorkIsNotSentWithoutInfo(t *testing.T) {

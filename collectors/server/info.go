@@ -70,5 +70,10 @@ func (i Info) KeyCounts() map[int]int64 {
 	return counts
 }
 
+// Forking reports whether a child process runs, as for a save.
+func (i Info) Forking() bool {
+	return i["rdb_bgsave_in_progress"] == "1" || i["aof_rewrite_in_progress"] == "1" || i["module_fork_in_progress"] == "1"
+}
+
 // IsReplica reports whether the server follows a primary.
 func (i Info) IsReplica() bool { return i["role"] == "slave" || i["role"] == "replica" }

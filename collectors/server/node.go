@@ -17,6 +17,7 @@ type Node struct {
 	target   Target
 	pool     pool
 	governor governor
+	refusals refusals
 	// replaced is set while Sentinel names another node as the primary.
 	replaced atomic.Bool
 	// someSlot is a slot that the node served when it was last a primary.
@@ -27,12 +28,15 @@ type Node struct {
 	usage     meter
 	last      atomic.Pointer[Reading]
 	roundTrip atomic.Int64
+	// brink is the last reading that showed the node about to evict for the first time.
+	brink atomic.Pointer[Reading]
 }
 
 func newNode(target Target, addr string) *Node {
 	return &Node{
 		Addr: addr, target: target, inFlight: semaphore.NewWeighted(maxConns),
 		pool:     pool{slots: make(chan struct{}, maxConns)},
+		refusals: refusals{counts: map[string]int{}},
 		governor: governor{assessing: semaphore.NewWeighted(1), queue: newLanes(), running: newLanes()},
 	}
 }
@@ -67,10 +71,6 @@ func (n *Node) greet(ctx context.Context) error {
 
 // DB returns the place where commands for one database of this node go.
 func (n *Node) DB(db int) Site { return Site{Node: n, DB: db} }
-
-// MayAskLengths reports whether lengths can be read in bulk: it leaves idle times as they
-// are, or the user has accepted that it does not.
-func (n *Node) MayAskLengths() bool { return n.Can.NoTouch || n.target.MayTouch }
 
 // Clustered reports whether the node is part of a cluster.
 func (n *Node) Clustered() bool { return n.Last().Info["cluster_enabled"] == "1" }

@@ -27,19 +27,14 @@ func (n *Node) Read(ctx context.Context, maxAge time.Duration) (*Reading, error)
 		return nil, err
 	}
 	defer conn.Release()
-	return conn.read(ctx, maxAge)
-}
-
-func (c *Conn) read(ctx context.Context, maxAge time.Duration) (*Reading, error) {
-	node := c.site.Node
-	if err := node.inFlight.Acquire(ctx, maxConns); err != nil {
+	if err := n.inFlight.Acquire(ctx, maxConns); err != nil {
 		return nil, err
 	}
-	defer node.inFlight.Release(maxConns)
-	if last := node.Last(); last.youngerThan(maxAge) {
+	defer n.inFlight.Release(maxConns)
+	if last := n.Last(); last.youngerThan(maxAge) {
 		return last, nil
 	}
-	return c.readAlone(ctx)
+	return conn.readAlone(ctx)
 }
 
 // readAlone asks for INFO. The caller keeps every other pipeline out.
@@ -57,7 +52,9 @@ func (c *Conn) readAlone(ctx context.Context) (*Reading, error) {
 	if best := node.RoundTrip(); best == 0 || c.took < best {
 		node.roundTrip.Store(int64(c.took))
 	}
-	node.last.Store(reading)
+	if node.last.Store(reading); reading.Info.onTheBrink() {
+		node.brink.Store(reading)
+	}
 	return reading, nil
 }
 

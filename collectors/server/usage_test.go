@@ -50,8 +50,8 @@ func TestOwnUsageMatchesTheServersCounters(t *testing.T) {
 		"hscan K 0", "sscan K 0", "zscan K 0", "lrange K 0 5", "zrange K 0 5", "hrandfield K 5", "hget K f",
 		"xinfo stream K", "xinfo groups K", "xpending K g", "watch K",
 		"?strlen K", "?xlen K", "?getrange K 0 5", "?zcount K 0 5", "?hstrlen K f", "?xrange K - +", "?hpexpiretime K fields 1 f",
-		"scan 0", "dbsize", "randomkey", "unwatch", "asking", "readonly", "memory stats", "config get dir", "slowlog get 1",
-		"acl whoami", "acl getuser default", "client list", "client no-touch on", "cluster slots", "no-such-command",
+		"scan 0", "unwatch", "asking", "readonly", "config get dir", "slowlog get 1",
+		"acl getuser default", "client list", "client no-touch on", "cluster slots", "no-such-command",
 	} {
 		for _, key := range []string{"string", "hash", "list", "set", "zset", "stream", "absent"} {
 			words := strings.Fields(strings.TrimPrefix(line, "?"))

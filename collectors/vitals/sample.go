@@ -76,7 +76,7 @@ func NewSample(reading *server.Reading) *Sample {
 		PeakClient: figure(info, "client_recent_max_output_buffer").Value, Replication: replicationOf(info),
 		Persistence: Persistence{
 			AOF:        info["aof_enabled"] == "1",
-			Forking:    info["rdb_bgsave_in_progress"] == "1" || info["aof_rewrite_in_progress"] == "1" || info["module_fork_in_progress"] == "1",
+			Forking:    info.Forking(),
 			SaveFailed: info["rdb_last_bgsave_status"] == "err", AOFWriteFailed: info["aof_last_write_status"] == "err",
 			CopyOnWrite: max(figure(info, "rdb_last_cow_size").Value, figure(info, "aof_last_cow_size").Value),
 		},
