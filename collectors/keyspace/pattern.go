@@ -13,10 +13,15 @@ var globEscape = regexp.MustCompile(`(?s)\\(x[0-9a-fA-F]{2}|.)`)
 // ParsePattern reads a glob as typed. Beyond what Redis accepts, \xNN is that literal byte.
 func ParsePattern(typed string) Pattern {
 	return Pattern(globEscape.ReplaceAllStringFunc(typed, func(escape string) string {
-		if len(escape) == len(`\xNN`) && escape[1] == 'x' {
-			return `\` + string(ParseName(escape))
+		if len(escape) != len(`\xNN`) || escape[1] != 'x' {
+			return escape
 		}
-		return escape
+		// A quoted byte cannot be an end of a range, so only one with a meaning is quoted.
+		literal := string(ParseName(escape))
+		if strings.ContainsAny(literal, `\*?[]^-`) {
+			return `\` + literal
+		}
+		return literal
 	}))
 }
 
@@ -93,8 +98,8 @@ func (p Pattern) matchByte(b byte) (width int, ok bool) {
 	return 1, p[0] == b
 }
 
-// matchSet keeps Redis's quirks: a set may be left open, a range may run backwards or end in
-// the bracket, and its bytes compare as signed.
+// matchSet keeps Redis's quirks: a set may be left open, and a range may run backwards or end in
+// the bracket. Its bytes compare as unsigned; a server's do so only on some processors.
 func (p Pattern) matchSet(b byte) (width int, ok bool) {
 	at, negated := 1, len(p) > 1 && p[1] == '^'
 	if negated {
@@ -105,13 +110,21 @@ func (p Pattern) matchSet(b byte) (width int, ok bool) {
 		case p[at] == '\\' && at+1 < len(p):
 			ok, at = ok || p[at+1] == b, at+2
 		case at+2 < len(p) && p[at+1] == '-':
-			from, to := int8(p[at]), int8(p[at+2])
-			ok, at = ok || min(from, to) <= int8(b) && int8(b) <= max(from, to), at+3
+			from, to := p[at], p[at+2]
+			ok, at = ok || min(from, to) <= b && b <= max(from, to), at+3
 		default:
 			ok, at = ok || p[at] == b, at+1
 		}
 	}
 	return min(at+1, len(p)), ok != negated
+}
+
+// suitsServers reports whether every server would match the pattern as we do, and quickly. Older
+// ones take exponential time over many stars, and on x86 bytes above 127 sort first in a range.
+func (p Pattern) suitsServers() bool {
+	_, set, _ := strings.Cut(string(p), "[")
+	_, seen := until(set, 0)
+	return strings.Count(string(p), "*") <= 2 && seen&nonASCII == 0
 }
 
 // prefix returns literal bytes that every match starts with.

@@ -38,3 +38,17 @@ func TestPatternAgreesWithTheServer(t *testing.T) {
 		}
 	}
 }
+
+func TestRangesOfSpeltBytesSelectThoseBytes(t *testing.T) {
+	t.Parallel()
+	s := testserver.Start(t)
+	testserver.Do(t, s, "mset", "a-b", "", "a\tb", "", "a\xe9b", "", "a*b", "")
+	for typed, want := range map[string]string{`*[\x00-\x1f]*`: "a\tb", `a[\x7f-\xff]b`: "a\xe9b", `a\x2ab`: "a*b", `a[a\x2dz]b`: "a-b"} {
+		selector := keyspace.Selector{Patterns: []keyspace.Pattern{keyspace.ParsePattern(typed)}}
+		offered, err := s.Client.Keys(t.Context(), selector.Glob()).Result()
+		got := slices.DeleteFunc(offered, func(name string) bool { return !selector.MatchName(keyspace.Key{Name: keyspace.Name(name)}) })
+		if err != nil || !slices.Equal(got, []string{want}) {
+			t.Errorf("%s selects %q, %v; want %q", typed, got, err, want)
+		}
+	}
+}

@@ -70,7 +70,7 @@ func (s *Selector) matchGroups(key Key, node string) bool {
 }
 
 // Glob returns a pattern for SCAN's MATCH that lets every selected name through, and perhaps
-// others. It has at most two stars, since older servers take exponential time over many.
+// others.
 func (s *Selector) Glob() string {
 	var prefixes []Name
 	prefixes = append(prefixes, s.Prefixes...)
@@ -86,7 +86,7 @@ func (s *Selector) Glob() string {
 	switch {
 	case len(prefixes) == 0:
 		return "*"
-	case len(prefixes) == 1 && len(s.Patterns) == 1 && strings.Count(string(s.Patterns[0]), "*") <= 2:
+	case len(prefixes) == 1 && len(s.Patterns) == 1 && s.Patterns[0].suitsServers():
 		return string(s.Patterns[0])
 	case len(prefixes) == 1 && len(s.Groups) == 1 && string(prefixes[0]) != s.Groups[0].Group.shape:
 		return quoteGlob(prefixes[0]) + "*" + quoteGlob(s.Groups[0].Group.suffix())
