@@ -13,12 +13,13 @@ import (
 )
 
 var (
-	sizeSyntax   = regexp.MustCompile(`^(\d+|\d{1,3}(?:,\d{3})+|\d*\.\d+) *(?:([kmgt])(i?b|i)?|b|bytes?)?$`)
-	bareNumber   = regexp.MustCompile(`^[-+]?(\d+|\d*\.\d+)$`)
-	capitalM     = regexp.MustCompile(`\d *M\b`)
-	letterRun    = regexp.MustCompile(`[a-z]+`)
-	spaceByUnit  = regexp.MustCompile(` *([a-z]+) *`)
-	durationUnit = map[string]string{
+	sizeSyntax       = regexp.MustCompile(`^(\d+|\d{1,3}(?:,\d{3})+|\d*\.\d+) *(?:([kmgt])(i?b|i)?|b|bytes?)?$`)
+	bareNumber       = regexp.MustCompile(`^[-+]?(\d+|\d*\.\d+)$`)
+	capitalM         = regexp.MustCompile(`\d *M\b`)
+	pointedThousands = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
+	letterRun        = regexp.MustCompile(`[a-z]+`)
+	spaceByUnit      = regexp.MustCompile(` *([a-z]+) *`)
+	durationUnit     = map[string]string{
 		"sec": "s", "secs": "s", "second": "s", "seconds": "s",
 		"min": "m", "mins": "m", "minute": "m", "minutes": "m",
 		"hr": "h", "hrs": "h", "hour": "h", "hours": "h",
@@ -31,6 +32,9 @@ var (
 func ParseSize(text string) (int64, error) {
 	if parts := sizeSyntax.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); parts != nil {
 		number, unit := parts[1], parts[2]
+		if unit == "" && strings.Contains(number, ".") {
+			return 0, fmt.Errorf("%q is not a whole number of bytes: add a unit, or leave out the point", text)
+		}
 		if parts[3] != "" {
 			unit += "ib"
 		}
@@ -48,6 +52,9 @@ func ParseDuration(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("%q could be minutes or months: write m for minutes, or a number of days", text)
 	}
 	compact := strings.ToLower(strings.TrimSpace(text))
+	if pointedThousands.MatchString(compact) {
+		return 0, fmt.Errorf("the point in %q could mark decimals or thousands: add a unit, or leave it out", text)
+	}
 	if bareNumber.MatchString(compact) {
 		compact += "s"
 	}

@@ -15,7 +15,7 @@ func TestParseSize(t *testing.T) {
 			t.Errorf("%q: got %d, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "mb", "-1", "1,5 GB", "1 2", "1e3", "99999999999tb"} {
+	for _, text := range []string{"", "mb", "-1", "1,5 GB", "1.500", "1.5 B", "1 2", "1e3", "99999999999tb"} {
 		if got, err := ParseSize(text); err == nil {
 			t.Errorf("%q: got %d", text, got)
 		}
@@ -32,7 +32,7 @@ func TestParseDuration(t *testing.T) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "d", "1 2", "1h30", "1 month", "1M", "1,5h", "999999999d"} {
+	for _, text := range []string{"", "d", "1 2", "1h30", "1 month", "1M", "1,5h", "86.400", "999999999d"} {
 		if got, err := ParseDuration(text); err == nil {
 			t.Errorf("%q: got %v", text, got)
 		}
