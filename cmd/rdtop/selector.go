@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -77,9 +76,6 @@ func (f *selectorFlags) given() bool {
 	return f.chosen.HasNames() || len(f.names)+len(f.nameFiles)+len(f.chosen.Except) > 0 || f.chosen.Conditions != keyspace.Conditions{}
 }
 
-// wildcard finds what was probably meant as a glob or a group. In --except that spares nothing.
-var wildcard = regexp.MustCompile(`\*|<[a-z.]+>`)
-
 // selector reads the names files, and returns what the flags choose: every key, if none was given.
 func (f *selectorFlags) selector(ctx context.Context) (*keyspace.Selector, error) {
 	selector := f.chosen
@@ -87,7 +83,7 @@ func (f *selectorFlags) selector(ctx context.Context) (*keyspace.Selector, error
 		selector.Names = &keyspace.NameSet{}
 	}
 	for _, prefix := range slices.Concat(selector.Prefixes, selector.Except) {
-		if wildcard.MatchString(string(prefix)) {
+		if keyspace.HasWildcard(string(prefix)) {
 			fmt.Fprintf(os.Stderr, "rdtop: warning: %s is taken literally: --prefix and --except have no wildcards\n", prefix.Brief())
 		}
 	}

@@ -37,6 +37,11 @@ func (p Pattern) String() string {
 	return strings.Join(pieces, "")
 }
 
+var wildcard = regexp.MustCompile(`\*|<[a-z.]+>`)
+
+// HasWildcard reports whether text that is taken literally was probably meant as a glob or a group.
+func HasWildcard(text string) bool { return wildcard.MatchString(text) }
+
 var globQuoter = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`)
 
 // quoteGlob returns the glob that matches only these bytes.

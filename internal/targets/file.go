@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 
@@ -28,13 +28,13 @@ type file struct {
 
 type entry struct {
 	Settings
-	URL         string          `toml:"url"`
-	Sentinel    string          `toml:"sentinel"`
-	Master      string          `toml:"master"`
-	DB          *int            `toml:"db"`
-	Password    server.Secret   `toml:"password"`
-	PasswordEnv string          `toml:"password_env"`
-	Protected   []keyspace.Name `toml:"protected"`
+	URL         string        `toml:"url"`
+	Sentinel    string        `toml:"sentinel"`
+	Master      string        `toml:"master"`
+	DB          *int          `toml:"db"`
+	Password    server.Secret `toml:"password"`
+	PasswordEnv string        `toml:"password_env"`
+	Protected   []string      `toml:"protected"`
 }
 
 // Path returns where the file of named targets is.
@@ -95,8 +95,6 @@ func (e entry) target(dir string) (target server.Target, err error) {
 		err = errors.New("give either url, or sentinel and master")
 	case e.DB != nil && *e.DB < 0:
 		err = errors.New("db must be 0 or more")
-	case slices.Contains(e.Protected, ""):
-		err = errors.New("an empty protected prefix covers every key: use read_only = true")
 	case e.URL != "":
 		target, err = server.ParseTarget(e.URL)
 	default:
@@ -109,6 +107,24 @@ func (e entry) target(dir string) (target server.Target, err error) {
 		target.DB = keyspace.Some(*e.DB)
 	}
 	target.Password = cmp.Or(server.Secret(os.Getenv(e.PasswordEnv)), e.Password, target.Password)
-	target.Protected = e.Protected
+	for _, spelt := range e.Protected {
+		prefix, err := protectedPrefix(spelt)
+		if err != nil {
+			return target, err
+		}
+		target.Protected = append(target.Protected, prefix)
+	}
 	return target, e.Apply(&target, dir)
+}
+
+// protectedPrefix never lets a wildcard pass as literal text, which would protect nothing.
+func protectedPrefix(spelt string) (keyspace.Name, error) {
+	switch prefix := strings.TrimRight(spelt, "*"); {
+	case prefix == "":
+		return "", errors.New("an empty protected prefix covers every key: use read_only = true")
+	case keyspace.HasWildcard(prefix):
+		return "", fmt.Errorf(`protected takes prefixes, and %q is a glob or a group; write a literal * as \x2a and < as \x3c`, spelt)
+	default:
+		return keyspace.ParseName(prefix), nil
+	}
 }

@@ -35,7 +35,9 @@ func TestTheManualsExampleHoweverItIsSaved(t *testing.T) {
 	}, {
 		Name: "sessions", Network: "tcp", Addr: "sentinel-1:26379,sentinel-2:26379", Master: "sessions", ReadOnly: true,
 	}}
-	for _, content := range []string{example, "\ufeff" + strings.ReplaceAll(example, "\n", "\r\n\r\n"), strings.Replace(example, "version = 1", "", 1)} {
+	t.Setenv("HOME", dir)
+	byHand := strings.NewReplacer("version = 1", "", "'lock:'", "'lock:*'", "'prod-ca", "'~/prod-ca").Replace(example)
+	for _, content := range []string{example, "\ufeff" + strings.ReplaceAll(example, "\n", "\r\n\r\n"), byHand} {
 		for _, want := range wanted {
 			if got, found, err := targets.Lookup(save(t, dir, content), want.Name); !found || !reflect.DeepEqual(got, want) {
 				t.Errorf("got %#v, error %v", got, err)
@@ -54,6 +56,8 @@ func TestMistakesAreNamedWithoutThePassword(t *testing.T) {
 		start + "password = \"hunter2\\q\"":                "line 3",
 		start + "protected = ['']":                         "empty protected prefix",
 		start + "sentinel = 'other'":                       "either url",
+		start + "protected = ['*:lock']":                   "is a glob or a group",
+		start + "protected = ['user:<n>']":                 "is a glob or a group",
 		start + "db = -1":                                  "db must be",
 		start + "key = 'client.key'":                       "needs its certificate",
 		"version = 2\n" + start:                            "version 1, not 2",

@@ -5,6 +5,7 @@ package targets
 import (
 	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -53,6 +54,9 @@ func (s Settings) Apply(target *server.Target, dir string) error {
 }
 
 func within(dir, path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[1:])
+	}
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
