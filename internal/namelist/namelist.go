@@ -25,6 +25,8 @@ const (
 	headBytes = 64 << 10
 )
 
+var errLongLine = errors.New("a line is longer than " + units.Bytes(maxLineBytes))
+
 // list is a file being read.
 type list struct {
 	names        *keyspace.NameSet
@@ -36,26 +38,27 @@ type list struct {
 // error. The warning, unless empty, points to the first line that may not mean what its author thinks.
 func Read(file io.Reader, names *keyspace.NameSet) (warning string, err error) {
 	decoded := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), headBytes)
-	head, err := decoded.Peek(headBytes)
-	lines := &lineReader{r: decoded, bareReturns: bytes.IndexByte(head, '\r') >= 0 && bytes.IndexByte(head, '\n') < 0}
-	lines.mendEnds(head)
-	switch {
+	peeked, err := decoded.Peek(headBytes)
+	head, text := string(peeked), io.Reader(decoded)
+	switch inner := strings.TrimSpace(head); {
 	case err != nil && !errors.Is(err, io.EOF):
 		return "", err
-	case bytes.IndexByte(head, 0) >= 0:
+	case strings.Contains(head, "\x00"):
 		return "", errors.New(`this is not UTF-8 text: save it as CSV UTF-8, and write a NUL in a name as \x00`)
-	case bytes.Contains(bytes.TrimSpace(head), []byte("\r")) && !bytes.Contains(bytes.TrimSpace(head), []byte("\n")):
+	case strings.Contains(head, "\r") && !strings.Contains(head, "\n"):
+		head, text = strings.ReplaceAll(head, "\r", "\n"), bareReturns{decoded}
+	case strings.Contains(inner, "\r") && !strings.Contains(inner, "\n"):
 		return "", errors.New(`the line endings are mixed: use one kind, and write a carriage return in a name as \x0d`)
 	}
-	layout, err := findHeader(string(head))
+	layout, err := findHeader(head)
 	if err != nil {
 		return "", err
 	}
-	l, text := &list{names: names}, bufio.NewReader(lines)
+	l := &list{names: names}
 	if layout != nil {
 		err = l.readTable(text, layout)
-	} else {
-		err = l.readLines(text)
+	} else if err = l.readLines(text); looksLikeTable(head) {
+		l.warning = "each whole line is taken as a name; if this is a table, head one column with the word key"
 	}
 	if err == nil && l.count == 0 {
 		err = errors.New("there are no names in it")
@@ -65,7 +68,7 @@ func Read(file io.Reader, names *keyspace.NameSet) (warning string, err error) {
 
 func (l *list) readLines(text io.Reader) error {
 	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, 2*maxLineBytes)
+	lines.Buffer(nil, maxLineBytes)
 	for number := 1; lines.Scan(); number++ {
 		// A name's own tabs and carriage returns are spelt \xNN, so these are not part of it.
 		line := strings.Trim(lines.Text(), "\t\r")
@@ -75,9 +78,15 @@ func (l *list) readLines(text io.Reader) error {
 		if len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"' {
 			l.warn(number, "is in quotes, which are taken as part of the name; for CSV quoting, add a first line that says key")
 		}
+		if strings.HasPrefix(strings.TrimSpace(line), `1) "`) {
+			l.warn(number, "is numbered and quoted, which is taken as part of the name; list names with redis-cli --raw")
+		}
 		if err := l.add(number, line, keyspace.Maybe[int]{}); err != nil {
 			return err
 		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return errLongLine
 	}
 	return lines.Err()
 }
@@ -106,29 +115,11 @@ func (l *list) warn(line int, doubt string) {
 	}
 }
 
-// lineReader fails on an endless line, which a CSV reader would hold whole.
-type lineReader struct {
-	r io.Reader
-	// bareReturns is set where lines end in a carriage return alone, as in Excel's Macintosh CSV.
-	bareReturns bool
-	length      int
-}
+// bareReturns reads a file whose lines end in a carriage return alone, as in Excel's Macintosh CSV.
+type bareReturns struct{ io.Reader }
 
-func (l *lineReader) mendEnds(text []byte) {
-	for i := 0; l.bareReturns && i < len(text); i++ {
-		if text[i] == '\r' {
-			text[i] = '\n'
-		}
-	}
-}
-
-func (l *lineReader) Read(p []byte) (int, error) {
-	n, err := l.r.Read(p)
-	l.mendEnds(p[:n])
-	if last := bytes.LastIndexByte(p[:n], '\n'); last >= 0 {
-		l.length = n - last - 1
-	} else if l.length += n; l.length > maxLineBytes {
-		return 0, fmt.Errorf("a line is longer than %s", units.Bytes(maxLineBytes))
-	}
+func (b bareReturns) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
 	return n, err
 }

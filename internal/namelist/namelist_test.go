@@ -36,6 +36,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"sep=;\nKeys to go\n\ndb;key\n2;a,b\ndb;key\n0;\\x3dx\n0;é\\x00\n":                table,
 		"database\tkey\n2\ta,b\n0\t\\x3dx\n0\té\\x00\n":                                   table,
 		"database, key, type\n2, \"a,b\", set\n0, \\x3dx , string\n0, é\\x00, string\n\n": table,
+		"sep=;\nKeys to go\n\nowner;key\nann;a,b\nbob;\\x3dx\n;é\\x00\n":                  plain,
+		"a\nkey,b\nc\n":   "*/a */c */key,b ",
 		"a\nkey\nb|key\n": "*/a */b|key */key ",
 	} {
 		windows := strings.ReplaceAll(file, "\n", "\r\n")
@@ -67,8 +69,12 @@ func TestDoubtfulFilesNameTheCause(t *testing.T) {
 		"a\nb \n":                  "line 2 has a space",
 		"\"a\"\n":                  "line 1 is in quotes",
 		"caf\xe9\n":                "line 1 is not UTF-8",
+		"name;owner\na;ann\n":      "if this is a table",
+		" 1) \"a\"\n 2) \"b\"\n":   "line 1 is numbered",
 
-		"key\n" + strings.Repeat("x", 2*maxLineBytes): "longer than 8.0 MiB",
+		strings.Repeat("x", maxLineBytes+1):                     "longer than 8.0 MiB",
+		"key\n" + strings.Repeat("x", 2*maxLineBytes):           "longer than 8.0 MiB",
+		"key\n\"" + strings.Repeat("xxxxxxx\n", maxLineBytes/4): "quote is never closed",
 	} {
 		if _, warning, err := read(file); !strings.Contains(fmt.Sprint(warning, err), want) {
 			t.Errorf("%.40q: got %q and %v, want %q", file, warning, err, want)
