@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -57,11 +58,20 @@ func appendCSVRow(row []string, r *keyspace.Record) []string {
 
 // textCell spells text so that a spreadsheet neither runs it nor rewrites it.
 func textCell(raw string) string {
-	if raw == "" || !strings.ContainsAny(raw[:1], "=+-@' ") && !isRewritten(raw) {
-		return keyspace.Spell(raw)
+	first := ""
+	if raw != "" && (strings.ContainsAny(raw[:1], "=+-@' ") || isRewritten(raw)) {
+		first, raw = fmt.Sprintf(`\x%02x`, raw[0]), raw[1:]
 	}
-	return fmt.Sprintf(`\x%02x`, raw[0]) + keyspace.Spell(raw[1:])
+	cell := first + keyspace.Spell(raw)
+	if strings.Contains(cell, ";") {
+		return innerFormula.ReplaceAllString(cell, `\x3b$1`)
+	}
+	return cell
 }
+
+// innerFormula finds what would start a formula where a spreadsheet splits rows at semicolons,
+// as it does in much of Europe.
+var innerFormula = regexp.MustCompile(`;([ "]*[-=+@])`)
 
 // isRewritten reports whether a spreadsheet would read the text as a number, a date, a time or
 // a truth value, and save it differently. A whole number of up to 15 digits comes back intact.

@@ -64,12 +64,8 @@ func SavePostMortem(path string, incident Incident) error {
 }
 
 var pageFunctions = template.FuncMap{
-	"bytes": units.Bytes, "count": units.Count, "percent": units.Percent, "spell": pageName,
-	"moment": func(at time.Time) string { return at.UTC().Format(time.DateTime) },
-	"millis": func(n int64) string {
-		const longest = 200 * 365 * 24 * 3600 * 1000 // a Duration ends at 292 years
-		return units.Duration(time.Duration(min(n, longest)) * time.Millisecond)
-	},
+	"bytes": units.Bytes, "count": units.Count, "percent": units.Percent, "millis": units.Millis, "spell": pageName,
+	"moment":  func(at time.Time) string { return at.UTC().Format(time.DateTime) },
 	"between": func(from, to time.Time) string { return units.Duration(to.Sub(from)) },
 	"share":   func(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) },
 	"width":   func(part, whole int64) string { return pagePercent(float64(part) / float64(max(whole, 1))) },

@@ -32,13 +32,9 @@ type pageTile struct {
 }
 
 func pageTileOf(name, about string, path keyspace.Path, tally keyspace.Tally) *pageTile {
-	keys := about + units.Count(tally.Keys) + " keys"
-	if tally.Keys == 1 {
-		keys = about + "1 key"
-	}
 	return &pageTile{
 		Name: name, Bytes: tally.Bytes, Lasting: math.Round(1000*tally.NoTTLShare()) / 1000, Branch: path.Kind == keyspace.BranchRow,
-		Size: about + units.Bytes(tally.Bytes), Keys: keys, NoTTL: units.Percent(tally.NoTTLShare()), path: path, tally: tally,
+		Size: about + units.Bytes(tally.Bytes), Keys: about + keyCount(tally.Keys), NoTTL: units.Percent(tally.NoTTLShare()), path: path, tally: tally,
 	}
 }
 

@@ -30,7 +30,7 @@ func (l listedRecords) Stream(_ context.Context, _ keyspace.Query, emit func(key
 func awkwardRecords() (records listedRecords) {
 	for i, name := range []keyspace.Name{
 		"", " lead", "trail ", "a,b", `"q"`, "a;b", "line\r\nbreak", "\x00\xff", "\x1b[2J", "键😀", `back\x41`, "key", "<n>",
-		"=1+1", "+1", "-1", "@SUM(A1)", "'x", "007", "1234567890123456", "1e5", "1.50", "2024-01-02", "true",
+		"=1+1", "+1", "-1", "@SUM(A1)", "'x", "007", "1234567890123456", "1e5", "1.50", "2024-01-02", "true", "=a;=1+1;\"@b",
 		keyspace.Name(strings.Repeat("\x01", 1<<20)),
 	} {
 		records = append(records, keyspace.Record{Name: name, DB: i % 3, Bytes: int64(i + 1)})
@@ -58,7 +58,7 @@ func TestCSVSelectsTheSameKeysAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, row := range rows[14:] {
-		if !strings.HasPrefix(row[2], `\x`) {
+		if !strings.HasPrefix(row[2], `\x`) || strings.Contains(row[2], ";") {
 			t.Errorf("a spreadsheet would run or rewrite %s", row[2])
 		}
 	}
