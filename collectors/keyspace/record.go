@@ -47,16 +47,3 @@ type Key struct {
 	DB   int
 	Name Name
 }
-
-// Type is a key's type as TYPE reports it. Module types have names of their own.
-type Type string
-
-// The core types.
-const (
-	String    Type = "string"
-	List      Type = "list"
-	Set       Type = "set"
-	SortedSet Type = "zset"
-	Hash      Type = "hash"
-	Stream    Type = "stream"
-)

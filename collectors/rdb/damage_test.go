@@ -33,6 +33,7 @@ func TestFilesThatAreNoDumpAreRefusedInOneLine(t *testing.T) {
 		save(t, []byte("\x1b[2J\nhello, world")):  "does not start with",
 		save(t, []byte("*2\r\n$6\r\nSELECT\r\n")): "append-only file",
 		save(t, []byte("file a.rdb seq 1")):       "manifest",
+		save(t, []byte(`{"format": 1}`)):          "saved scan",
 		save(t, []byte("\x1f\x8b\x08")):           "cut short",
 		t.TempDir():                               "folder",
 	} {

@@ -138,6 +138,8 @@ func whatElse(start []byte) string {
 		return "it holds commands, as an append-only file does; open the .base.rdb file or a dump.rdb"
 	case bytes.HasPrefix(start, []byte("file ")):
 		return "it is an append-only manifest; open the .base.rdb file that it names"
+	case bytes.Contains(start[:min(len(start), 200)], []byte(`"format"`)):
+		return "it looks like a saved scan, which only diff reads, and only with nothing before its first {"
 	case len(start) > 262 && string(start[257:262]) == "ustar", bytes.HasPrefix(start, []byte("PK\x03\x04")):
 		return "it is an archive; unpack it first"
 	default:
