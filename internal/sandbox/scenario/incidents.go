@@ -15,8 +15,21 @@ var cloggedCache = Scenario{
 	Story:  "keys without a TTL crowd out a volatile-lru cache",
 	config: []string{"maxmemory 32mb", "maxmemory-policy volatile-lru"},
 	stage: func(ctx context.Context, i *Incident) error {
+		// Only RESTORE can make a key that has been idle for months.
+		reports := make([]string, 40)
+		for n := range reports {
+			pipeline := i.Client.Pipeline()
+			pipeline.Set(ctx, "report", document(n, 710+n*20), 0)
+			dump := pipeline.Dump(ctx, "report")
+			pipeline.Del(ctx, "report")
+			if _, err := pipeline.Exec(ctx); err != nil {
+				return err
+			}
+			reports[n] = dump.Val()
+		}
 		return i.Load(ctx, 18000, func(n int) []any {
-			return []any{"set", fmt.Sprintf("legacy:report:%d:%d", 2019+n%5, 100000+n), document(n, 700+n*31%800)}
+			idleDays := 40 + n%97
+			return []any{"restore", fmt.Sprintf("legacy:report:%d:%d", 2019+n%5, 100000+n), 0, reports[n*31%len(reports)], "idletime", idleDays * 86400}
 		})
 	},
 }
