@@ -1,14 +1,10 @@
 package tui
 
 import (
-	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/rdtop/rdtop/collectors/doctor"
 	"github.com/rdtop/rdtop/collectors/server"
-	"github.com/rdtop/rdtop/collectors/vitals"
-	"github.com/rdtop/rdtop/internal/units"
 	"github.com/rdtop/rdtop/theme"
 )
 
@@ -19,11 +15,10 @@ func (o *overviewScreen) banner(m *model, width int) (lines []theme.Line) {
 		if len(wrapped) > 3 {
 			wrapped = append(wrapped[:2], theme.Join(wrapped[2], theme.Dim.Of("…")))
 		}
-		last := len(wrapped) - 1
-		if last < 2 && wrapped[last].Width()+hint.Width() >= width {
-			wrapped, last = append(wrapped, nil), last+1
+		// A hint is not worth a line of its own, since the footer or the tabs have it too.
+		if last := &wrapped[len(wrapped)-1]; last.Width()+hint.Width()+2 <= width {
+			*last = theme.Spread(*last, hint, width)
 		}
-		wrapped[last] = theme.Spread(wrapped[last], hint, width)
 		lines = append(lines, wrapped...)
 	}
 	if m.Vitals != nil && m.Vitals.Total.State != server.Healthy {
@@ -33,23 +28,34 @@ func (o *overviewScreen) banner(m *model, width int) (lines []theme.Line) {
 		add(theme.WarningBadge.Of(" PARTIAL "), theme.Plain.Of(scanFailure(m.Keys.Err)), nil)
 	}
 	if job := m.interrupted(); job != nil {
-		add(theme.WarningBadge.Of(" STOPPED "), theme.Plain.Sprintf("The %s job %s has %s left.", job.Action, job.ID, counted(job.Remaining+job.Failed, "key")), keyHint("R", "resume it"))
+		left := theme.Plain.Sprintf("The %s job %s has %s left", job.Action, job.ID, counted(job.Remaining+job.Failed, "key"))
+		add(theme.WarningBadge.Of(" STOPPED "), theme.Separate(theme.Plain.Of(": "), left, theme.Plain.Of(job.Cause)), keyHint("R", "resume it"))
 	}
 	switch findings := m.Doctor.Findings; {
-	case len(findings) > 0 && o.groups.placed:
-		add(severityBadge(findings[0].Severity), headline(&findings[0]), keyHint("4", "why"))
 	case len(findings) > 0:
-		add(severityBadge(findings[0].Severity), headline(&findings[0]), keyHint("enter", "show"))
+		hint := keyHint("enter", "show")
+		if o.groups.placed {
+			hint = keyHint("4", "why")
+		}
+		if add(severityBadge(findings[0].Severity), headline(&findings[0]), hint); m.roomy() {
+			lines = append(lines, remedy(&findings[0], width)...)
+		}
 	case len(lines) > 0 || m.Keys == nil:
 	case m.Doctor.At.IsZero() || !m.Keys.Done && len(m.Doctor.History) == 0:
 		add(nil, theme.Dim.Of("Examining. Nothing is wrong so far."), nil)
 	case len(m.Doctor.History) > 0:
-		passed := m.Doctor.History[0]
-		add(theme.Good.Of("OK"), theme.Plain.Sprintf("Nothing is wrong now. %s passed at %s.", passed.Rule, clock(passed.LastSeen)), keyHint("4", "history"))
+		cleared := m.Doctor.History[0]
+		add(theme.Good.Of("OK"), theme.Plain.Sprintf("Nothing is wrong now. %s cleared at %s.", cleared.Rule, clock(cleared.LastSeen)), keyHint("4", "history"))
 	default:
 		add(theme.Good.Of("OK"), theme.Plain.Of("The doctor has found nothing wrong."), nil)
 	}
 	return lines
+}
+
+// remedy lines a finding's remedy up with the sentence that follows its badge.
+func remedy(f *doctor.Finding, width int) []theme.Line {
+	label := theme.Dim.Of(" Remedy").Fit(max(8, severityBadge(f.Severity).Width()+1))
+	return theme.Hang(label, theme.Plain.Of(f.Remedy), width)
 }
 
 // headline is a finding's sentence, after its node if it is about only one.
@@ -62,23 +68,6 @@ func headline(f *doctor.Finding) theme.Line {
 
 func keyHint(key, does string) theme.Line {
 	return theme.Join(theme.Heading.Of(key), theme.Dim.Of(" "+does))
-}
-
-func stateBadge(state server.State) theme.Line {
-	return theme.CriticalBadge.Of(" " + strings.ToUpper(string(state)) + " ")
-}
-
-// trouble explains the state of the first node, which is the worst. In a cluster it names the node.
-func trouble(nodes []vitals.Status) string {
-	status := &nodes[0]
-	text := cmp.Or(status.Problem, status.State.Explain())
-	if len(nodes) > 1 && !strings.Contains(text, status.Addr) {
-		text = status.Addr + ": " + text
-	}
-	if status.Stale {
-		return fmt.Sprintf("%s. Figures are %s old; rdtop keeps trying.", strings.TrimSuffix(text, "."), units.Duration(status.Age()))
-	}
-	return text
 }
 
 func severityRole(severity doctor.Severity) theme.Role {

@@ -68,14 +68,14 @@ func (m *model) sections() []section {
 		}},
 		{"Select and plan", []binding{
 			bind("open the row", m.screen.open(m), "enter"),
-			bind("list more keys here, or find those of /", m.listMore(), "a"),
+			bind("plan a fix, or kill the client", m.planFix(), "f"),
+			bind("list more keys, or search them all", m.listMore(), "a"),
 			bind("mark or unmark", m.toggleMark(), "space"),
 			bind("start or end a range of marks", m.markRange(), "v"),
 			bind("plan a delete", m.planFor(actions.Delete, "delete"), "d"),
 			bind("plan a TTL", m.planFor(actions.Expire, "TTL"), "t"),
 			bind("plan a move to another server", m.planFor(actions.Move, "move"), "m"),
 			bind("clear the marks", m.clearMarks(), "u"),
-			bind("plan a fix, or kill the client", m.planFix(), "f"),
 		}},
 		{"Look", []binding{
 			bind("open, or the next view", m.sideways(+1), "right", "l"),

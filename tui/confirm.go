@@ -139,28 +139,29 @@ func (c *confirmation) listKeys(m *model) tea.Cmd {
 	})
 }
 
-func (c *confirmation) draw(_ *model, width, height int) []theme.Line {
+func (c *confirmation) draw(m *model, width, height int) []theme.Line {
 	width = min(width, dialogWidth)
 	inner := width - theme.BoxMargin
-	prompt := append([]theme.Line{nil}, c.prompt(inner)...)
+	prompt := append([]theme.Line{nil}, c.prompt(m.holdUp(), inner)...)
 	if height < 8 {
 		prompt = prompt[1:]
 	}
 	room := max(0, height-2-len(prompt))
-	shown, note := c.show(c.lines(inner, room), room)
+	shown, note := c.show(c.lines(m.holdUp(), inner, room), room)
 	shown = shown[:min(len(shown), room)]
 	return boxed(theme.CriticalBadge.Of(" "+c.headline+" "), note, slices.Concat(shown, prompt), width, height)
 }
 
 // lines leaves out examples before it lets them push a warning out of view.
-func (c *confirmation) lines(width, height int) (lines []theme.Line) {
+func (c *confirmation) lines(holdUp string, width, height int) (lines []theme.Line) {
 	examplesAt := 0
-	for _, line := range slices.Concat(c.facts, c.cautions()) {
-		role := theme.Plain
+	for _, line := range slices.Concat(c.facts, c.cautions(holdUp)) {
+		label, text := theme.Dim.Of(line.Label), theme.Plain.Of(line.Text)
 		if line.Warning {
-			role = theme.Warning
+			// The label makes it stand out without colour too.
+			label, text = label.As(theme.WarningBadge), text.As(theme.Warning)
 		}
-		if lines = append(lines, fact(line.Label, role.Of(line.Text), width)...); line.Label == actions.KeysLabel {
+		if lines = append(lines, theme.Hang(label.Fit(labelWidth), text, width)...); line.Label == actions.KeysLabel {
 			examplesAt = len(lines)
 		}
 	}
@@ -171,8 +172,11 @@ func (c *confirmation) lines(width, height int) (lines []theme.Line) {
 	return slices.Insert(lines, examplesAt, mapped(examples, func(r keyspace.Record) theme.Line { return example(&r, width) })...)
 }
 
-func (c *confirmation) cautions() []actions.Line {
+func (c *confirmation) cautions(holdUp string) []actions.Line {
 	texts := slices.Clip(c.warnings)
+	if holdUp != "" && c.startable() {
+		texts = append(texts, holdUp)
+	}
 	if age := time.Since(c.made); age >= stalePlan {
 		texts = append(texts, "this plan is "+units.Duration(age.Truncate(time.Minute))+" old, and its keys may have changed; esc, then plan again")
 	}
@@ -187,12 +191,12 @@ func example(r *keyspace.Record, width int) theme.Line {
 	return theme.Spread(theme.Join(theme.Gap(labelWidth), theme.Accent.Of(keyName(r.Name))), about, width)
 }
 
-func (c *confirmation) prompt(width int) []theme.Line {
+func (c *confirmation) prompt(holdUp string, width int) []theme.Line {
 	switch {
 	case c.failure != nil:
 		return theme.Critical.Of("Not started: " + errorText(c.failure)).Wrap(width)
 	case c.starting:
-		return []theme.Line{theme.Dim.Of("Starting.")}
+		return theme.Dotted(theme.Dim.Of("Starting"), theme.Warning.Of(holdUp)).Wrap(width)
 	case !c.startable():
 		return []theme.Line{theme.Strong.Of("There is nothing to do.")}
 	case !c.open:

@@ -37,12 +37,26 @@ func (m *model) withKeyDetail(rows pane, seen viewpoint, width, height int) []th
 	}}, detailHeight, width, height)
 }
 
-// describeRow gives each spread a line, or a histogram if the height allows.
+// describeRow says as much of a row as the height allows. A key is followed by its group.
 func (m *model) describeRow(row keyspace.Row, width, height int) []theme.Line {
-	if row.Record != nil {
-		return m.describeRecord(row.Record, width)
+	if row.Record == nil {
+		return m.describeGroup(row, width, height)
 	}
-	detail, tall := row.Detail(), height > detailHeight
+	lines := m.describeRecord(row.Record, width)
+	if room := height - len(lines) - 2; room >= detailHeight {
+		at := slices.IndexFunc(m.Keys.Groups, func(g keyspace.Row) bool {
+			return g.Kind == keyspace.GroupRow && g.DB == row.DB && g.Group.Match(row.Name) && g.Selector().Match(row.Record)
+		})
+		if at >= 0 && m.Keys.Groups[at].Keys > 1 {
+			group := m.Keys.Groups[at]
+			title := theme.Rule(theme.Join(theme.Dim.Of("in "), pathLine(group.Path).As(theme.Heading)), nil, width)
+			return slices.Concat(lines, []theme.Line{nil, title}, m.describeGroup(group, width, room))
+		}
+	}
+	return lines
+}
+
+func (m *model) describeGroup(row keyspace.Row, width, height int) []theme.Line {
 	size, count := m.estimates(row.Kind)
 	total := theme.Plain.Sprintf("%s%s in %s%s, %s each", size, units.Bytes(row.Bytes), count, counted(row.Keys, "key"), units.Bytes(row.Bytes/max(1, row.Keys)))
 	if row.ExpiredKeys > 0 {
@@ -52,23 +66,15 @@ func (m *model) describeRow(row keyspace.Row, width, height int) []theme.Line {
 	if change := row.Change.Value; row.Change.Known {
 		lines = append(lines, fact("Change", theme.Plain.Sprintf("%s and %s keys since the last scan", signed(units.Bytes(change.Bytes), change.Bytes), signed(units.Count(change.Keys), change.Keys)), width)...)
 	}
-	var types []band
-	for _, t := range detail.Types() {
-		types = append(types, band{string(t.Type), t.Share, theme.Accent})
+	detail := row.Detail()
+	histograms := slices.Concat(spreads(row, &detail, width, true), []theme.Line{nil})
+	if notes := facts("Note", theme.Dim, m.Keys.Progress.Notes, width); notes != nil {
+		histograms = slices.Concat(histograms, notes, []theme.Line{nil})
 	}
-	noTTL := share(row.NoTTLKeys, row.Keys)
-	ttls := append([]band{{"none", noTTL, theme.Warning}}, bands(keyspace.AgeBands, detail.TTL, 1-noTTL)...)
-	lines = slices.Concat(lines, spread("Types", types, width, tall), spread("TTL", ttls, width, tall))
-	if detail.Frequency.Total() > 0 {
-		lines = append(lines, spread("LFU count", bands(keyspace.FrequencyBands, detail.Frequency, 1), width, tall)...)
+	if len(lines)+len(histograms) < height {
+		lines = append(lines, histograms...)
 	} else {
-		lines = append(lines, spread("Idle", bands(keyspace.AgeBands, detail.Idle, 1), width, tall)...)
-	}
-	if tall {
-		lines = append(lines, nil)
-		if notes := facts("Note", theme.Dim, m.Keys.Progress.Notes, width); notes != nil {
-			lines = append(append(lines, notes...), nil)
-		}
+		lines = append(lines, spreads(row, &detail, width, false)...)
 	}
 	members, label := row.Members(), "Biggest"
 	for _, member := range members[:min(len(members), max(0, height-len(lines)))] {
@@ -76,6 +82,21 @@ func (m *model) describeRow(row keyspace.Row, width, height int) []theme.Line {
 		label = ""
 	}
 	return lines
+}
+
+// spreads gives a row's types, TTLs and use a line each or, if tall, a histogram.
+func spreads(row keyspace.Row, detail *keyspace.Detail, width int, tall bool) []theme.Line {
+	var types []band
+	for _, t := range detail.Types() {
+		types = append(types, band{string(t.Type), t.Share, theme.Accent})
+	}
+	noTTL := share(row.NoTTLKeys, row.Keys)
+	ttls := append([]band{{"none", noTTL, theme.Warning}}, bands(keyspace.AgeBands, detail.TTL, 1-noTTL)...)
+	use := spread("Idle", bands(keyspace.AgeBands, detail.Idle, 1), width, tall)
+	if detail.Frequency.Total() > 0 {
+		use = spread("LFU count", bands(keyspace.FrequencyBands, detail.Frequency, 1), width, tall)
+	}
+	return slices.Concat(spread("Types", types, width, tall), spread("TTL", ttls, width, tall), use)
 }
 
 // band is one share of a spread.

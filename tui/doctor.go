@@ -22,6 +22,9 @@ const (
 
 var doctorViews = []string{"Findings", "Clients", "Hosts", "Slow log", "Replicas"}
 
+// viewOf gives the view that a finding points to. Without one, that is the findings.
+var viewOf = map[doctor.View]doctorView{doctor.ClientsView: clientsView, doctor.HostsView: hostsView, doctor.ReplicasView: replicasView}
+
 // doctorScreen lists the findings, and the evidence behind them.
 type doctorScreen struct {
 	view     doctorView
@@ -32,10 +35,10 @@ type doctorScreen struct {
 	replicas list[replicaRow]
 }
 
-// findingRow is a finding that holds or has passed, or else the list of what was not checked.
+// findingRow is a finding that holds or has cleared, or else the list of what was not checked.
 type findingRow struct {
 	*doctor.Finding
-	passed bool
+	cleared bool
 }
 
 func (r findingRow) identity() string {
@@ -57,7 +60,7 @@ func (d *doctorScreen) refresh(m *model) {
 		rows = append(rows, findingRow{Finding: &m.Doctor.Findings[i]})
 	}
 	for i := range m.Doctor.History {
-		rows = append(rows, findingRow{Finding: &m.Doctor.History[i], passed: true})
+		rows = append(rows, findingRow{Finding: &m.Doctor.History[i], cleared: true})
 	}
 	if !m.Doctor.At.IsZero() {
 		rows = append(rows, findingRow{})
@@ -121,19 +124,22 @@ func (d *doctorScreen) draw(m *model, width, height int) []theme.Line {
 	if m.session.Live() {
 		upper.title = viewStrip(doctorViews, int(d.view))
 	}
-	upper.content = func(width, height int) []theme.Line {
-		if d.view != findingsView {
-			return d.evidence(m, width, height)
-		}
-		return m.findingTable().draw(&d.findings, width, height)
+	if d.view != findingsView {
+		return d.drawEvidence(m, upper, width, height)
 	}
+	upper.content = func(width, height int) []theme.Line { return m.findingTable().draw(&d.findings, width, height) }
 	row, ok := d.findings.current()
-	if !ok || d.view != findingsView {
+	if !ok {
 		return m.drawPane(upper, width, height)
 	}
-	detail := pane{title: theme.Heading.Of(row.name()), content: func(width, _ int) []theme.Line { return m.describeFinding(row, min(width, 140)) }}
+	about := m.describeFinding(row, min(width-2*m.trim(), 140))
 	listed := min(len(d.findings.rows)+1+m.trim(), max(4, height*2/5))
-	return m.stacked(upper, detail, height-listed, width, height)
+	var glimpse []theme.Line
+	if room := min(height*2/5, height-listed-len(about)-m.trim()); m.session.Live() && width >= detailFrom && room >= 8 {
+		glimpse = d.glimpse(m, width, room)
+	}
+	height -= len(glimpse)
+	return append(m.stacked(upper, textPane(row.name(), about), height-listed, width, height), glimpse...)
 }
 
 func (r findingRow) name() string {
@@ -147,12 +153,12 @@ func (m *model) findingTable() table[findingRow] {
 	return table[findingRow]{empty: theme.Dim.Of("Examining."), columns: []column[findingRow]{
 		{title: "STATE", width: 8, cell: func(r findingRow) theme.Line {
 			switch {
-			case r.Finding == nil && len(m.Doctor.Findings) == 0:
+			case r.Finding == nil && len(m.Doctor.Findings) == 0 && m.holdUp() == "":
 				return theme.Good.Of("ok")
 			case r.Finding == nil:
 				return nil
-			case r.passed:
-				return theme.Dim.Of("passed")
+			case r.cleared:
+				return theme.Dim.Of("cleared")
 			}
 			return severityRole(r.Severity).Of(r.Severity.String())
 		}},
@@ -163,7 +169,7 @@ func (m *model) findingTable() table[findingRow] {
 				return theme.Dim.Of("Every rule was checked.")
 			case r.Finding == nil:
 				return theme.Dim.Of(counted(int64(len(m.Doctor.Unchecked)), "rule") + " could not be settled.")
-			case r.passed:
+			case r.cleared:
 				return theme.Dim.Of(clock(r.LastSeen) + " " + r.Summary)
 			}
 			return headline(r.Finding).As(theme.Plain)
@@ -181,7 +187,7 @@ func (m *model) describeFinding(r findingRow, width int) []theme.Line {
 		return slices.Concat(facts("Basis", theme.Plain, m.Doctor.Basis, width), facts("Unchecked", theme.Plain, unchecked, width), facts("Scan", theme.Plain, notes, width))
 	}
 	var seen, saving, fix theme.Line
-	if r.passed {
+	if r.cleared {
 		seen = theme.Plain.Sprintf("from %s until %s", clock(r.FirstSeen), clock(r.LastSeen))
 	} else if !r.FirstSeen.IsZero() && m.session.Live() {
 		seen = theme.Plain.Of("since " + clock(r.FirstSeen))
@@ -189,12 +195,22 @@ func (m *model) describeFinding(r findingRow, width int) []theme.Line {
 	if r.Saving > 0 {
 		saving = theme.Good.Of("about " + units.Bytes(r.Saving))
 	}
-	if r.Fix != nil && !r.passed {
+	if r.Fix != nil && !r.cleared {
 		fix = keyHint("f", "plans it, and asks before it changes anything")
 	}
 	return slices.Concat(headline(r.Finding).Wrap(width),
 		facts("Evidence", theme.Plain, r.Evidence, width),
 		fact("Remedy", theme.Plain.Of(r.Remedy), width), fact("Saving", saving, width), fact("Fix", fix, width),
-		facts("Commands", theme.Accent, r.Commands, width),
+		commandLines(r.Commands, width),
 		fact("Seen", seen, width))
+}
+
+// commandLines puts a prompt before each command, which tells a wrapped one from the next.
+func commandLines(commands []string, width int) (lines []theme.Line) {
+	label := "Commands"
+	for _, command := range commands {
+		prompt := theme.Join(theme.Dim.Of(label).Fit(labelWidth), theme.Dim.Of("$ "))
+		lines, label = append(lines, theme.Hang(prompt, theme.Accent.Of(command), width)...), ""
+	}
+	return lines
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rdtop/rdtop/collectors/doctor"
 	"github.com/rdtop/rdtop/internal/units"
@@ -32,13 +33,13 @@ func figureColumn[R any](title string, width, from int, text func(R) string) col
 
 var clientColumns = []column[clientRow]{
 	figureColumn("MEMORY", 8, 0, func(c clientRow) string { return units.Bytes(c.Bytes) }),
-	figureColumn("UNREAD", 8, 70, func(c clientRow) string { return units.Bytes(c.Output) }),
-	figureColumn("INPUT", 8, 110, func(c clientRow) string { return units.Bytes(c.Input) }),
+	figureColumn("UNREAD", 9, 70, func(c clientRow) string { return units.Bytes(c.Output) }),
+	figureColumn("INPUT", 8, 140, func(c clientRow) string { return units.Bytes(c.Input) }),
 	figureColumn("IDLE", 6, 50, func(c clientRow) string { return units.Duration(c.Idle) }),
 	figureColumn("AGE", 6, 100, func(c clientRow) string { return units.Duration(c.Age) }),
 	textColumn("ADDRESS", 22, 0, func(c clientRow) string { return c.Addr }),
-	textColumn("COMMAND", 10, 70, func(c clientRow) string { return c.Command }),
-	textColumn("NODE", 22, 140, func(c clientRow) string { return c.Node }),
+	textColumn("COMMAND", 12, 90, func(c clientRow) string { return c.Command }),
+	textColumn("NODE", 22, 120, func(c clientRow) string { return c.Node }),
 	textColumn("NAME", 0, 0, func(c clientRow) string {
 		if c.Replication {
 			return c.Name + "(replication)"
@@ -71,31 +72,67 @@ var replicaColumns = []column[replicaRow]{
 	textColumn("PRIMARY", 22, 70, func(r replicaRow) string { return r.Node }),
 }
 
-func (d *doctorScreen) evidence(m *model, width, height int) []theme.Line {
-	empty := func(missing, none string) theme.Line {
-		switch {
-		case missing != "":
-			return theme.Warning.Of(missing)
-		case m.Doctor.At.IsZero():
-			return theme.Dim.Of("Examining.")
+// evidenceTable shows, in place of no rows, why they are missing or else that there are none.
+func evidenceTable[R row](m *model, columns []column[R], missing, none string) table[R] {
+	t := table[R]{columns: columns, empty: theme.Dim.Of(none)}
+	if m.Vitals == nil || len(m.Vitals.Nodes) == 1 {
+		t.columns = slices.DeleteFunc(slices.Clone(columns), func(c column[R]) bool { return strings.TrimSpace(c.title) == "NODE" })
+	}
+	if missing != "" {
+		t.empty = theme.Warning.Of(missing)
+	} else if m.Doctor.At.IsZero() {
+		t.empty = theme.Dim.Of("Examining.")
+	}
+	return t
+}
+
+const noClients = "No other client is connected."
+
+func (m *model) clientTable() table[clientRow] {
+	return evidenceTable(m, clientColumns, m.Doctor.ClientsMissing, noClients)
+}
+
+func (m *model) slowTable() table[slowRow] {
+	return evidenceTable(m, slowColumns, m.Doctor.SlowLogMissing, "The slow log is empty.")
+}
+
+// drawEvidence fills the pane with the view's list, under the finding that points to it.
+func (d *doctorScreen) drawEvidence(m *model, rows pane, width, height int) []theme.Line {
+	rows.content = func(width, height int) []theme.Line {
+		switch d.view {
+		case clientsView:
+			return m.clientTable().draw(&d.clients, width, height)
+		case hostsView:
+			return evidenceTable(m, hostColumns, m.Doctor.ClientsMissing, noClients).draw(&d.hosts, width, height)
+		case slowLogView:
+			return m.slowTable().draw(&d.slowLog, width, height)
+		default:
+			return evidenceTable(m, replicaColumns, "", "No replica is connected.").draw(&d.replicas, width, height)
 		}
-		return theme.Dim.Of(none)
 	}
-	noClients := empty(m.Doctor.ClientsMissing, "No other client is connected.")
-	switch d.view {
-	case clientsView:
-		return table[clientRow]{columns: clientColumns, empty: noClients}.draw(&d.clients, width, height)
-	case hostsView:
-		return table[hostRow]{columns: hostColumns, empty: noClients}.draw(&d.hosts, width, height)
-	case slowLogView:
-		return table[slowRow]{columns: slowColumns, empty: empty(m.Doctor.SlowLogMissing, "The slow log is empty.")}.draw(&d.slowLog, width, height)
+	above := m.preface(func(f doctor.Finding) bool { return viewOf[f.View] == d.view }, width, height)
+	height -= len(above)
+	if client, ok := d.clients.current(); ok && d.view == clientsView {
+		detail := pane{title: theme.Heading.Of("Client"), content: func(width, _ int) []theme.Line { return client.describe(width) }}
+		return append(above, m.listAndDetail(rows, detail, detailHeight-1, width, height)...)
 	}
-	return table[replicaRow]{columns: replicaColumns, empty: empty("", "No replica is connected.")}.draw(&d.replicas, width, height)
+	return append(above, m.drawPane(rows, width, height)...)
+}
+
+// glimpse shows the largest clients and the latest slow commands, where the findings leave room.
+func (d *doctorScreen) glimpse(m *model, width, height int) []theme.Line {
+	clients := pane{title: theme.Heading.Of("Largest clients"), content: func(width, height int) []theme.Line {
+		return m.clientTable().draw(withoutCursor(d.clients.rows), width, height)
+	}}
+	slow := pane{title: theme.Heading.Of("Latest slow commands"), content: func(width, height int) []theme.Line {
+		return m.slowTable().draw(withoutCursor(d.slowLog.rows), width, height)
+	}}
+	return theme.Beside(m.drawPane(clients, width/2, height), m.drawPane(slow, width-width/2, height))
 }
 
 func (c clientRow) describe(width int) []theme.Line {
 	return slices.Concat(
-		fact("Client", theme.Strong.Of(c.String()), width),
+		fact("Name", theme.Strong.Of(c.String()), width),
 		fact("User", theme.Plain.Of(c.User), width),
 		fact("Node", theme.Plain.Of(c.Node), width),
 		fact("Memory", theme.Plain.Sprintf("%s: %s of unread replies, %s of input", units.Bytes(c.Bytes), units.Bytes(c.Output), units.Bytes(c.Input)), width),

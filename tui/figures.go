@@ -76,8 +76,7 @@ func ttl(r *keyspace.Record) theme.Line {
 	case r.TTL <= 0:
 		return theme.Dim.Of("expired")
 	}
-	const longest = int64(1<<63-1) / int64(time.Millisecond)
-	return theme.Plain.Of(units.Duration(time.Duration(min(r.TTL, longest)) * time.Millisecond))
+	return theme.Plain.Of(units.Millis(r.TTL))
 }
 
 func errorText(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }

@@ -74,7 +74,7 @@ func (m *model) follow(f *doctor.Finding) {
 		return
 	}
 	d := &m.findings
-	d.view = map[doctor.View]doctorView{doctor.ClientsView: clientsView, doctor.HostsView: hostsView, doctor.ReplicasView: replicasView}[f.View]
+	d.view = viewOf[f.View]
 	d.findings.wanted = f.ID()
 	if len(f.Clients) > 0 {
 		d.clients.wanted = clientRow{f.Clients[0]}.identity()
@@ -96,9 +96,15 @@ func (m *model) besideThePoint() []string {
 	return []string{"this is the largest group, but " + string(worst.Rule) + " is not about it"}
 }
 
-// preface keeps a finding and its remedy in view above its keys, in a third of the height at most.
-func preface(f *doctor.Finding, width, height int) []theme.Line {
-	lines := append(theme.Hang(theme.Join(severityBadge(f.Severity), theme.Gap(1)), headline(f), width-2), fact("Remedy", theme.Plain.Of(f.Remedy), width-2)...)
+// preface keeps a finding and its remedy in view above its keys or clients, in a third of the
+// height at most. It is the worst that holds now and fits the test.
+func (m *model) preface(fits func(doctor.Finding) bool, width, height int) []theme.Line {
+	at := slices.IndexFunc(m.Doctor.Findings, fits)
+	if at < 0 {
+		return nil
+	}
+	f := &m.Doctor.Findings[at]
+	lines := append(theme.Hang(theme.Join(severityBadge(f.Severity), theme.Gap(1)), headline(f), width-2), remedy(f, width-2)...)
 	if len(lines) > height/3 {
 		return nil
 	}

@@ -20,7 +20,7 @@ func (m *model) fix() (fix *doctor.Fix, hint string) {
 	if client, ok := m.findings.clients.current(); ok && m.findings.view == clientsView {
 		return client.Kill(), "kill the client"
 	}
-	if row := m.findings.finding(); row.Finding != nil && !row.passed {
+	if row := m.findings.finding(); row.Finding != nil && !row.cleared {
 		return row.Fix, "fix"
 	}
 	return nil, ""

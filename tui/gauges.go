@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/vitals"
@@ -24,6 +25,8 @@ type gauge struct {
 	role                theme.Role
 	fraction            float64
 	history             theme.Series
+	// scale says what the top of the chart stands for, where the value does not.
+	scale string
 }
 
 // verdict judges one value of a gauge.
@@ -85,7 +88,9 @@ func memoryGauge(status *vitals.Status) gauge {
 	})
 	g.value, g.fraction, g.history.Top = known(memory.Used, units.Bytes), pressure.Value, max(g.history.Top, limit)
 	if pressure.Known {
-		g.value = units.Bytes(now.Value) + " / " + units.Bytes(memory.Limit().Value)
+		most := units.Bytes(memory.Limit().Value)
+		_, unit, _ := strings.Cut(most, " ")
+		g.value = strings.TrimSuffix(units.Bytes(now.Value), " "+unit) + " / " + most
 	}
 	return g
 }
@@ -99,6 +104,9 @@ func rateGauge(label string, status *vitals.Status, figure func(vitals.Point) vi
 		return "none", theme.Good
 	})
 	g.value, g.fraction = known(now, perSecond), now.Value/g.history.Top
+	if g.history.Top > 0 {
+		g.scale = "peak " + perSecond(g.history.Top)
+	}
 	if now == keyspace.Some(0.0) && g.history.Top > 0 && role != theme.Good {
 		g.state = "stopped"
 	}
@@ -172,7 +180,7 @@ func (g gauge) line(width int) theme.Line {
 func (g gauge) pane() pane {
 	return pane{
 		title: theme.Heading.Of(g.label),
-		note:  func() theme.Line { return g.role.Of(g.state) },
+		note:  func() theme.Line { return theme.Dotted(theme.Dim.Of(g.scale), g.role.Of(g.state)) },
 		content: func(width, height int) []theme.Line {
 			figure := theme.Spread(theme.Strong.Of(g.value), theme.Gauge(g.role, g.fraction, min(width/2, width-21)), width)
 			return append([]theme.Line{figure}, g.history.Chart(width, height-1)...)

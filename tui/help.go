@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	helpKeysWidth   = 18
-	helpColumnWidth = 57
+	helpKeysWidth   = 19
+	helpColumnWidth = 58
 )
 
 func (m *model) showHelp() {

@@ -44,9 +44,9 @@ func (j *jobsScreen) open(m *model) offer {
 
 func problemLines(problems []actions.Problem, width int) []theme.Line {
 	if len(problems) == 0 {
-		return []theme.Line{nil, theme.Dim.Of("No key was skipped, and none failed.")}
+		return []theme.Line{nil, theme.Dim.Of("Nothing was skipped, and nothing failed.")}
 	}
-	lines := []theme.Line{theme.Rule(theme.Heading.Of("Skipped and failed keys"), nil, width)}
+	lines := []theme.Line{theme.Rule(theme.Heading.Of("Skipped and failed"), nil, width)}
 	for _, p := range problems {
 		lines = append(lines, fact(p.Outcome.String(), theme.Join(theme.Accent.Of(keyName(p.Name)), theme.Plain.Of("  "+p.Reason)), width)...)
 	}
@@ -60,10 +60,18 @@ var jobColumns = []column[jobRow]{
 	textColumn("JOB", 10, 0, func(j jobRow) string { return string(j.ID) }),
 	figureColumn("STARTED", 12, 70, func(j jobRow) string { return clock(j.Started) }),
 	textColumn("ACTION", 7, 0, func(j jobRow) string { return string(j.Action) }),
-	{title: "STATE", width: 7, cell: func(j jobRow) theme.Line { return stateRole(&j.Summary).Of(string(j.State)) }},
+	{title: " STATE", width: 8, cell: func(j jobRow) theme.Line { return stateRole(&j.Summary).Of(" " + stateWord(&j.Summary)) }},
 	figureColumn("DONE", 11, 50, func(j jobRow) string { return units.Short(j.Done) + "/" + units.Short(j.Planned) }),
 	textColumn("WHO", 20, 110, func(j jobRow) string { return j.Who }),
 	textColumn("WHAT", 0, 0, func(j jobRow) string { return j.What }),
+}
+
+// stateWord does not call a job done if all that it tried has failed.
+func stateWord(job *actions.Summary) string {
+	if job.State == actions.Done && job.Failed > 0 && job.Done == 0 {
+		return "failed"
+	}
+	return string(job.State)
 }
 
 func stateRole(job *actions.Summary) theme.Role {
@@ -100,6 +108,6 @@ func (j *jobsScreen) draw(m *model, width, height int) []theme.Line {
 		return m.drawPane(jobs, width, height)
 	}
 	detail := m.describeJob(&job.Summary, width-2*m.trim())
-	return m.stacked(jobs, pane{title: theme.Heading.Of("Job " + string(job.ID)), content: func(int, int) []theme.Line { return detail }},
-		min(max(len(detail), 9)+m.trim(), height-4), width, height)
+	listed := min(max(2, len(j.rows))+1+m.trim(), max(4, height-max(len(detail), 9)-m.trim()))
+	return m.stacked(jobs, textPane("Job "+string(job.ID), detail), height-listed, width, height)
 }

@@ -135,7 +135,7 @@ func TestAMoveHidesThePasswordAndNamesWhatItSkipped(t *testing.T) {
 	u.Sees(`To +redis://:\*{7}`)
 	u.Type("@" + other.Addr + enter)
 	u.confirm("move 300")
-	u.Sees(`MOVE done: 299 of 300 done · 1 skipped`)
+	u.Sees(`MOVE done: 299 of 300 keys · 1 skipped`)
 	u.Type("5" + enter)
 	u.Sees(`skipped +report:7 `)
 	wantKeys(t, other, "report:*", 300)

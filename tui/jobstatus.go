@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +23,7 @@ func (m *model) describeJob(job *actions.Summary, width int) []theme.Line {
 	}
 	var tempo, memory theme.Line
 	if m.jobRuns() && m.Job.ID == job.ID {
-		tempo = jobPace(m.Job)
+		tempo = m.jobPace()
 	}
 	if job.Frees() {
 		memory = theme.Plain.Sprintf("%s freed of %s expected", units.Bytes(job.DoneBytes), units.Bytes(job.PlannedBytes))
@@ -37,8 +38,12 @@ func (m *model) describeJob(job *actions.Summary, width int) []theme.Line {
 			undo = append(undo, theme.Plain.Of(", "+units.Bytes(job.DiskBytes)+" on disk")...)
 		}
 	}
+	if job.Action == actions.Remedy {
+		return slices.Concat(fact("What", theme.Plain.Of(brief(job.What)), width), fact("Stopped", theme.Warning.Of(job.Cause), width),
+			fact("Started", when, width), fact("Undo", undo, width))
+	}
 	return slices.Concat(
-		fact("Progress", progress, width), fact("Keys", jobCounts(job), width), fact("Pace", tempo, width),
+		fact("Progress", progress, width), fact("Done", jobCounts(job), width), fact("Pace", tempo, width),
 		fact("Stopped", theme.Warning.Of(job.Cause), width), fact("Missed", theme.Warning.Of(job.Gap), width),
 		fact("Memory", memory, width), fact("What", theme.Plain.Of(brief(job.What)+" on "+job.Server), width),
 		fact("Started", when, width), fact("Undo", undo, width))
@@ -51,11 +56,16 @@ func jobCounts(job *actions.Summary) theme.Line {
 		}
 		return role.Of(units.Count(n) + " " + what)
 	}
-	return theme.Dotted(theme.Plain.Sprintf("%s of %s done", units.Count(job.Done), units.Count(job.Planned)),
+	return theme.Dotted(theme.Plain.Sprintf("%s of %s", units.Count(job.Done), counted(job.Planned, "key")),
 		unlessZero(job.Gone, theme.Plain, "gone"), unlessZero(job.Skipped, theme.Warning, "skipped"), unlessZero(job.Failed, theme.Critical, "failed"))
 }
 
-func jobPace(job *session.Job) theme.Line {
+func (m *model) jobPace() theme.Line {
+	job, waiting := m.Job, m.Job.Waiting
+	if job.Pace < 1 {
+		// A job that is waiting for a reply cannot tell.
+		waiting = cmp.Or(m.holdUp(), waiting)
+	}
 	var left keyspace.Maybe[time.Duration]
 	var now theme.Line
 	if job.Pace >= 1 && !job.Paused && job.Waiting == "" {
@@ -65,27 +75,29 @@ func jobPace(job *session.Job) theme.Line {
 	if limit == nil {
 		limit = theme.Dim.Of("no cap")
 	}
-	return theme.Dotted(pace(job.Paused, job.Waiting, left), now, limit)
+	return theme.Dotted(pace(job.Paused, waiting, left), now, limit)
 }
 
 // jobProgress is the status line of a running job.
-func jobProgress(job *session.Job) theme.Line {
+func (m *model) jobProgress() theme.Line {
+	job := m.Job
 	var freed theme.Line
 	if job.Frees() {
 		freed = theme.Good.Of(units.Bytes(job.DoneBytes) + " freed")
 	}
-	return theme.Dotted(progressBar(theme.Heading.Of(strings.ToUpper(string(job.Action))), handled(&job.Summary)), jobPace(job), freed)
+	return theme.Dotted(progressBar(theme.Heading.Of(strings.ToUpper(string(job.Action))), handled(&job.Summary)), m.jobPace(), freed)
 }
 
 // jobOutcome is the status line of a job that has ended.
-func jobOutcome(job *actions.Summary) theme.Line {
-	head := stateRole(job).Sprintf("%s %s:", strings.ToUpper(string(job.Action)), job.State)
+func jobOutcome(job *session.Job) theme.Line {
 	if job.Action == actions.Remedy {
-		return theme.Join(head, indent(theme.Dotted(theme.Plain.Of(job.What), theme.Warning.Of(job.Cause))))
+		head := stateRole(&job.Summary).Sprintf("FIX %s:", stateWord(&job.Summary))
+		return theme.Join(head, indent(theme.Plain.Of(cmp.Or(job.Cause, job.Headline))))
 	}
+	head := stateRole(&job.Summary).Sprintf("%s %s:", strings.ToUpper(string(job.Action)), stateWord(&job.Summary))
 	var freed theme.Line
 	if job.Frees() {
 		freed = theme.Plain.Of(units.Bytes(job.DoneBytes) + " freed")
 	}
-	return theme.Join(head, indent(theme.Dotted(jobCounts(job), theme.Warning.Of(job.Cause), freed)))
+	return theme.Join(head, indent(theme.Dotted(jobCounts(&job.Summary), freed, theme.Warning.Of(job.Cause))))
 }

@@ -33,7 +33,7 @@ func TestFromACloggedCacheToRecovery(t *testing.T) {
 	wantKeys(t, cache.Server, "queue:*", 3)
 
 	u.Type("4")
-	u.Sees(`passed +no-ttl-clog`)
+	u.Sees(`cleared +no-ttl-clog`)
 	u.Type("q")
 	<-u.exited
 	testserver.Check(t, u.err)
@@ -53,7 +53,7 @@ func TestAFixIsAppliedAndUndone(t *testing.T) {
 	u.Sees(`Fragmentation wastes`, `f fix`)
 	u.Type("f")
 	u.confirm("defrag")
-	u.Sees(`REMEDY done`)
+	u.Sees(`FIX done: DEFRAG`)
 	defragIs("yes")
 	u.Type("U")
 	u.confirm("undo")
@@ -66,9 +66,24 @@ func TestAFindingLeadsToItsClientAndTheKill(t *testing.T) {
 	u := sitDown(t, on(stage(t, "client-buffers").Target()), 120, 40)
 	u.Sees(`(CRITICAL|WARNING) .*[cC]lient`)
 	u.Type(enter)
-	u.Sees(`\[Clients\]`, `> +[\d.]+ MiB`, `f kill the client`)
+	u.Sees(`\[Clients\]`, `> +[\d.]+ MiB`, `f kill the client`, `Remedy `, `MiB of unread`)
 	u.Type("f")
 	u.Sees(`KILL client`)
 	u.confirm("kill")
-	u.Sees(`REMEDY done`)
+	u.Sees(`FIX done: KILL client catalog-exporter`)
+}
+
+func TestAFixThatTheServerRefusesIsNotCalledDone(t *testing.T) {
+	t.Parallel()
+	s := shop(t)
+	u := look(t, on(s.Target()))
+	u.Type("4l")
+	u.Sees(`f kill the client`)
+	u.Type("f")
+	u.Sees(`KILL client`)
+	testserver.Do(t, s, "acl", "setuser", "default", "-client")
+	u.confirm("kill")
+	u.Sees(`FIX failed: NOPERM`)
+	u.Type("5")
+	u.Sees(`remedy +failed`)
 }

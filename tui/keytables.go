@@ -175,7 +175,7 @@ func (m *model) recordTable(rows []keyRow, empty theme.Line) table[keyRow] {
 	return m.finishKeyTable(append(m.keyColumns(largest, 100),
 		column[keyRow]{title: " TYPE", width: 7, from: 44, cell: func(r keyRow) theme.Line { return theme.Plain.Of(" " + cmp.Or(string(r.Record.Type), unknown)) }},
 		column[keyRow]{title: "LENGTH", width: 6, right: true, from: 52, cell: func(r keyRow) theme.Line { return theme.Plain.Of(known(r.Record.Elements, units.Short)) }},
-		column[keyRow]{title: " ENCODING", width: 11, from: 76, cell: func(r keyRow) theme.Line { return theme.Dim.Of(" " + cmp.Or(r.Record.Encoding, unknown)) }},
+		column[keyRow]{title: " ENCODING", width: 11, from: 90, cell: func(r keyRow) theme.Line { return theme.Dim.Of(" " + cmp.Or(r.Record.Encoding, unknown)) }},
 		column[keyRow]{title: "TTL", width: 7, right: true, from: 60, cell: func(r keyRow) theme.Line { return ttl(r.Record) }},
 	), rows, "KEY", empty)
 }

@@ -47,6 +47,11 @@ type list[R row] struct {
 	wanted string
 }
 
+// withoutCursor returns a list that is only looked at.
+func withoutCursor[R row](rows []R) *list[R] {
+	return &list[R]{cursor: cursor{at: -1, count: len(rows)}, rows: rows}
+}
+
 func (l *list[R]) set(rows []R) {
 	if current, ok := l.current(); ok && l.placed && l.wanted == "" {
 		l.wanted = current.identity()

@@ -83,9 +83,12 @@ func (m *model) unseenMarks() (warnings []string) {
 
 // whyUnmarkable says why the row under the cursor cannot be selected, if it cannot.
 func (m *model) whyUnmarkable() string {
+	_, listsKeys := m.screen.(keyScreen)
 	switch row, ok := m.currentRow(); {
+	case !listsKeys:
+		return "Keys are chosen in 1 Overview, 2 Keys or 3 Biggest."
 	case !ok:
-		return "Put the cursor on a key or a group first, in Overview, Keys or Biggest."
+		return "There is no key or group here to choose."
 	case row.Kind == keyspace.OverflowRow:
 		return "This row gathers groups that were past the memory budget, and cannot be marked."
 	case row.gone():

@@ -106,7 +106,7 @@ func (m *model) take(snapshot session.Snapshot) tea.Cmd {
 	switch job := m.Job; {
 	case job == nil || job == before:
 	case !m.jobRuns():
-		m.say(jobOutcome(&job.Summary))
+		m.say(jobOutcome(job))
 	case before == nil || before.State != job.State:
 		m.flash = nil
 	}

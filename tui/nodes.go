@@ -17,7 +17,7 @@ var nodeColumns = []column[nodeRow]{
 		return theme.Gauge(g.role, g.fraction, 10)
 	}},
 	{title: "MEMORY", width: 8, right: true, cell: func(n nodeRow) theme.Line { return theme.Strong.Of(known(n.Sample.Memory.Used, units.Bytes)) }},
-	{title: "LIMIT", width: 8, right: true, from: 90, cell: func(n nodeRow) theme.Line { return theme.Plain.Of(known(n.Sample.Memory.Limit(), units.Bytes)) }},
+	{title: "LIMIT", width: 9, right: true, from: 90, cell: func(n nodeRow) theme.Line { return theme.Plain.Of(known(n.Sample.Memory.Limit(), units.Bytes)) }},
 	{title: "KEYS", width: 6, right: true, from: 50, cell: func(n nodeRow) theme.Line {
 		if !n.Sample.Memory.Used.Known {
 			return theme.Plain.Of(unknown)
@@ -26,7 +26,12 @@ var nodeColumns = []column[nodeRow]{
 		return theme.Plain.Of(units.Short(keys))
 	}},
 	{title: "EVICT", width: 7, right: true, from: 60, cell: func(n nodeRow) theme.Line { return theme.Plain.Of(known(n.Rates.Evictions, perSecond)) }},
-	{title: "HIT", width: 5, right: true, from: 70, cell: func(n nodeRow) theme.Line { return theme.Plain.Of(known(n.Rates.HitRate(), units.Percent)) }},
+	{title: "HIT", width: 5, right: true, from: 70, cell: func(n nodeRow) theme.Line {
+		if rate := n.Rates.HitRate(); rate.Known || !n.Rates.Hits.Known {
+			return theme.Plain.Of(known(rate, units.Percent))
+		}
+		return theme.Dim.Of("-")
+	}},
 	{title: "OPS", width: 7, right: true, from: 90, cell: func(n nodeRow) theme.Line { return theme.Plain.Of(known(n.Rates.Commands, perSecond)) }},
 	{title: " STATE", width: 14, cell: func(n nodeRow) theme.Line {
 		if n.State != server.Healthy {
@@ -42,19 +47,16 @@ var nodeColumns = []column[nodeRow]{
 
 // nodesPane lists a cluster's primaries, those in trouble and the fullest first.
 func nodesPane(nodes []vitals.Status) pane {
-	rows := &list[nodeRow]{}
+	rows := withoutCursor(mapped(nodes, func(n vitals.Status) nodeRow { return nodeRow{&n} }))
 	name := column[nodeRow]{title: "NODE", cell: func(n nodeRow) theme.Line { return theme.Plain.Of(n.Addr) }}
 	longest := 0
 	for i := range nodes {
 		longest = max(longest, len(nodes[i].Addr))
-		rows.rows = append(rows.rows, nodeRow{&nodes[i]})
 	}
-	// The list has no cursor.
-	rows.count, rows.at = len(nodes), -1
 	return pane{
 		title: theme.Heading.Of("Nodes"),
 		note: func() theme.Line {
-			return theme.Dim.Sprintf("%d, fullest first · n shows one node's keys", len(nodes))
+			return theme.Dim.Sprintf("%d of %d, fullest first · n shows one node's keys", min(rows.page, rows.count), rows.count)
 		},
 		content: func(width, height int) []theme.Line {
 			if width > 130+longest {

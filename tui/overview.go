@@ -15,6 +15,10 @@ const (
 	overviewGroups = 200
 	// fewestGroupLines is what the table of groups keeps, however many panes are above it.
 	fewestGroupLines = 4
+	// wantedGroupLines is what gauges with nothing to report give way to.
+	wantedGroupLines = 7
+	// detailFrom is the width from which the group under the cursor is described beside the table.
+	detailFrom = 160
 )
 
 // overviewScreen shows the worst finding, the gauges and the largest groups.
@@ -37,7 +41,7 @@ func (o *overviewScreen) refresh(m *model) {
 // open follows the finding until the user has moved into the table.
 func (o *overviewScreen) open(m *model) offer {
 	if findings := m.Doctor.Findings; len(findings) > 0 && !o.groups.placed {
-		return can("", func() { m.follow(&findings[0]) })
+		return can("show", func() { m.follow(&findings[0]) })
 	}
 	row, ok := o.groups.current()
 	if !ok {
@@ -58,7 +62,7 @@ func (o *overviewScreen) draw(m *model, width, height int) []theme.Line {
 	}
 	if dump := m.session.Dump(); dump != nil {
 		about := m.dumpFacts(dump, width-theme.BoxMargin)
-		add(pane{title: theme.Heading.Of("Dump"), content: func(int, int) []theme.Line { return about }}, len(about))
+		add(textPane("Dump", about), len(about))
 	}
 	if m.Vitals != nil {
 		nodes := m.Vitals.Nodes
@@ -69,14 +73,14 @@ func (o *overviewScreen) draw(m *model, width, height int) []theme.Line {
 		if m.roomy() && spare >= 28 {
 			lines = append(lines, m.charts(width, spare)...)
 		} else {
-			compact := m.compactVitals(width-2*m.trim(), spare)
+			compact := m.compactVitals(width-2*m.trim(), spare-m.trim()-wantedGroupLines)
 			add(pane{title: theme.Heading.Of("Vitals"), note: func() theme.Line { return traffic(&m.Vitals.Total) }, content: func(int, int) []theme.Line { return compact }}, len(compact))
 		}
 		if len(nodes) > 1 {
 			add(nodesPane(nodes), min(len(nodes), height/4)+1)
 		}
 	}
-	return append(lines, m.drawPane(pane{
+	groups := pane{
 		title: theme.Heading.Of("Largest groups"),
 		note: func() theme.Line {
 			return theme.Dotted(m.outdatedNote(), m.totalNote(m.summary()), o.groups.position())
@@ -84,18 +88,31 @@ func (o *overviewScreen) draw(m *model, width, height int) []theme.Line {
 		content: func(width, height int) []theme.Line {
 			return m.groupTable(o.groups.rows, m.whyNoKeys(false)).draw(&o.groups, width, height)
 		},
-	}, width, height-len(lines))...)
+	}
+	if m.roomy() && width >= detailFrom {
+		return append(lines, m.withKeyDetail(groups, viewpoint{keys: m.Keys}, width, height-len(lines))...)
+	}
+	return append(lines, m.drawPane(groups, width, height-len(lines))...)
 }
 
+// compactVitals is a line for each gauge, then holders and databases. To keep to the height, it
+// leaves out lesser gauges while they are calm.
 func (m *model) compactVitals(width, height int) (lines []theme.Line) {
+	const chief, otherLines = 3, 2
 	total := &m.Vitals.Total
-	for _, g := range gauges(total) {
+	shown := gauges(total)
+	for at := len(shown) - 1; at >= chief && len(shown)+otherLines > height; at-- {
+		if role := shown[at].role; role != theme.Warning && role != theme.Critical {
+			shown = slices.Delete(shown, at, at+1)
+		}
+	}
+	for _, g := range shown {
 		lines = append(lines, g.line(width))
 	}
 	label := func(text string) theme.Line { return theme.Dim.Of(text).Fit(labelWidth + 1) }
 	lines = append(lines, theme.Join(label("Held by"), m.holdersLine(width-labelWidth-1)))
 	databases := theme.Hang(label("Keyspace"), theme.Dotted(databaseLines(total.Sample)...), width)
-	return append(lines, databases[:min(len(databases), max(1, height-len(lines)-8))]...)
+	return append(lines, databases[:min(len(databases), max(1, height-len(lines)))]...)
 }
 
 // charts is the vitals of a large window: a chart for each gauge, then holders and databases.

@@ -12,6 +12,11 @@ type pane struct {
 	content func(width, height int) []theme.Line
 }
 
+// textPane holds lines that have been laid out already.
+func textPane(title string, lines []theme.Line) pane {
+	return pane{title: theme.Heading.Of(title), content: func(int, int) []theme.Line { return lines }}
+}
+
 // trim is the lines that a pane's title or border takes.
 func (m *model) trim() int {
 	if m.roomy() {
@@ -35,7 +40,8 @@ func (m *model) drawPane(p pane, width, height int) []theme.Line {
 		note = p.note()
 	}
 	if room := height - m.trim(); len(content) > room && room > 0 {
-		content[room-1] = theme.Spread(content[room-1], theme.Dim.Of("…"), width-margin)
+		last, _ := content[room-1].Cut(width - margin - 2)
+		content[room-1] = theme.Spread(last, theme.Dim.Of("…"), width-margin)
 	}
 	if m.roomy() {
 		return theme.Box(p.title, note, content, width, height)

@@ -232,3 +232,13 @@ func TestMarksFromADumpAreCheckedAgainOnTheLiveServer(t *testing.T) {
 	u.Sees(`DELETE done`)
 	wantKeys(t, s, "report:*", 0)
 }
+
+func TestALargeWindowShowsDetailsBesideTheLists(t *testing.T) {
+	t.Parallel()
+	u := sitDown(t, on(shop(t).Target()), 200, 50)
+	u.Sees(`Scanned`, `Largest groups .* report:<n> `, `in 300 keys`)
+	u.Type("3j")
+	u.Sees(`in report:<n>`, `in 300 keys`)
+	u.Type("4")
+	u.Sees(`Largest clients .* Latest slow commands`, `rdtop`)
+}

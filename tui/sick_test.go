@@ -2,6 +2,7 @@ package tui
 
 import (
 	"errors"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -51,4 +52,37 @@ func TestAWrongPasswordEndsTheSession(t *testing.T) {
 		t.Errorf("got %v", u.err)
 	}
 	u.Restored()
+}
+
+func TestAJobSaysWhyItStandsStillUnderClientPause(t *testing.T) {
+	t.Parallel()
+	s := shop(t)
+	u := look(t, on(s.Target()))
+	u.deleteSlowly()
+	testserver.Do(t, s, "client", "pause", 60_000, "write")
+	u.Sees(`DELETE .* waiting: .*CLIENT PAUSE`)
+	testserver.Do(t, s, "client", "unpause")
+	u.Type(strings.Repeat("+", len(rates)))
+	u.Sees(`DELETE done: 300 of 300`)
+	wantKeys(t, s, "report:*", 0)
+}
+
+func TestALoadingServerIsScannedOnceItHasLoaded(t *testing.T) {
+	t.Parallel()
+	// While it loads, a server answers after every 2 MB.
+	s := testserver.Start(t, "key-load-delay 20000", "rdbcompression no")
+	testserver.Check(t, s.Load(t.Context(), 600, func(n int) []any { return []any{"setrange", n, 100_000, "x"} }))
+	testserver.Do(t, s, "save")
+	u := look(t, on(s.Target()))
+	reloaded := make(chan error, 1)
+	s.Kill()
+	go func() { reloaded <- s.Restart(t.Context()) }()
+	u.Sees(`The server is LOADING`)
+	u.Type("r")
+	u.Sees(`waiting: .*LOADING`)
+	// Redis 6.2 refuses this while it loads, and so takes longer.
+	s.Client.ConfigSet(t.Context(), "key-load-delay", "0")
+	testserver.Check(t, <-reloaded)
+	u.Sees(`Scanned 600 keys`)
+	u.Loses(`LOADING`)
 }

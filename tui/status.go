@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -22,11 +23,11 @@ func (m *model) status(width int) theme.Line {
 	case m.anchor != "":
 		return theme.Marked.Sprintf("Choosing a range: %s. Move, then press space.", counted(int64(len(m.ranged())), "row"))
 	case m.jobRuns():
-		return jobProgress(m.Job)
+		return m.jobProgress()
 	case m.Keys == nil:
 		return theme.Dim.Of("Connecting.")
 	case m.Job != nil && m.Keys.Done && m.Keys.Err == nil:
-		return jobOutcome(&m.Job.Summary)
+		return jobOutcome(m.Job)
 	}
 	return m.scanStatus()
 }
@@ -52,7 +53,11 @@ func (m *model) scanStatus() theme.Line {
 		}
 		return line
 	}
-	return theme.Dotted(reading("Scanning", keys.Progress), pace(m.ScanPaused, keys.Progress.Waiting, keys.Remaining()), rateCap(m.ScanRate), theme.Dim.Of("~ marks an estimate"))
+	line := theme.Dotted(reading("Scanning", keys.Progress), pace(m.ScanPaused, cmp.Or(m.ScanWaiting, m.silence()), keys.Remaining()), rateCap(m.ScanRate))
+	if keys.Keys == 0 {
+		return line
+	}
+	return theme.Dotted(line, theme.Dim.Of("~ marks an estimate"))
 }
 
 func scanFailure(err error) string {
@@ -97,13 +102,15 @@ func rateCap(rate int) theme.Line {
 func (m *model) whyNoKeys(filtered bool) theme.Line {
 	switch keys := m.Keys; {
 	case keys == nil && m.Trouble != "":
-		return theme.Warning.Of(m.Trouble + ". Trying again.")
+		return theme.Warning.Of(sentence(m.Trouble) + " Trying again.")
 	case keys == nil:
 		return theme.Dim.Of("Connecting to " + m.session.Name() + ".")
 	case keys.Keys == 0 && keys.Err != nil:
 		return theme.Critical.Of("No keys could be read: " + scanFailure(keys.Err))
 	case keys.Keys == 0 && keys.Done:
 		return theme.Dim.Of("There are no keys.")
+	case keys.Keys == 0 && m.ScanWaiting != "":
+		return theme.Warning.Of("The scan waits: " + m.ScanWaiting + ".")
 	case keys.Keys == 0:
 		return theme.Dim.Of("Reading the first keys.")
 	case filtered && m.screen == &m.tree && m.tree.here().listing != nil:

@@ -162,10 +162,7 @@ func (t *treeScreen) draw(m *model, width, height int) []theme.Line {
 	}
 	var above []theme.Line
 	if p.finding != nil {
-		// The finding is taken as it stands now, and is left out once it has passed.
-		if at := slices.IndexFunc(m.Doctor.Findings, func(f doctor.Finding) bool { return f.ID() == p.finding.ID() }); at >= 0 {
-			above = preface(&m.Doctor.Findings[at], width, height)
-		}
+		above = m.preface(func(f doctor.Finding) bool { return f.ID() == p.finding.ID() }, width, height)
 	}
 	return append(above, m.withKeyDetail(rows, p.seen, width, height-len(above))...)
 }

@@ -37,11 +37,13 @@ func (w *waiting) bindings(m *model) []binding {
 	return []binding{bind("", can("cancel", m.pop), "esc")}
 }
 
-func (w *waiting) draw(_ *model, width, height int) []theme.Line {
+func (w *waiting) draw(m *model, width, height int) []theme.Line {
 	width = min(width, dialogWidth)
 	text := theme.Dim.Of("Working.")
 	if w.failure != nil {
 		text = theme.Critical.Of(errorText(w.failure))
+	} else if why := m.silence(); why != "" {
+		text = theme.Warning.Of("Waiting: " + why)
 	} else if progress := w.progress.Load(); progress != nil {
 		text = *progress
 	}

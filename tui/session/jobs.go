@@ -19,9 +19,11 @@ const historyEvery = 10 * time.Second
 type Job struct {
 	actions.Summary
 	// Began is when this session started or resumed it.
-	Began  time.Time
-	Paused bool
-	Rate   int
+	Began time.Time
+	// Headline is that of its plan, and is set once it has ended.
+	Headline string
+	Paused   bool
+	Rate     int
 
 	Throttle *server.Throttle
 	Stop     func()
@@ -62,6 +64,7 @@ func (r *running) snapshot() *Job {
 
 // run sees a job through, then has the screens catch up with what it changed.
 func (s *Session) run(p *Proposal) {
+	headline := p.Headline()
 	job, err := p.Start(s.ctx)
 	if err != nil {
 		p.started <- err
@@ -83,7 +86,13 @@ func (s *Session) run(p *Proposal) {
 	if s.Dump() == nil && summary.Action != actions.Remedy && summary.Done > 0 {
 		s.Rescan()
 	}
-	r.final.Store(&Job{Summary: summary, Began: r.began})
+	if summary.Action == actions.Remedy && summary.Done == 0 {
+		// A remedy is one step, so that step's reason is the job's.
+		if problems, _ := s.Problems(s.ctx, summary.ID, 1); len(problems) > 0 {
+			summary.Cause = problems[0].Reason
+		}
+	}
+	r.final.Store(&Job{Summary: summary, Began: r.began, Headline: headline})
 }
 
 func (s *Session) watchHistory() {

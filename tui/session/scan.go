@@ -21,12 +21,13 @@ type scanning struct {
 	interim *survey.Snapshot
 }
 
-func (s *scanning) snapshot() *survey.Snapshot {
+// snapshot returns the keys to show, and why the pass is not advancing, if it is not.
+func (s *scanning) snapshot() (keys *survey.Snapshot, waiting string) {
 	now := s.Snapshot()
 	if s.interim == nil || now.Done || now.Keys > 0 {
-		return now
+		return now, now.Progress.Waiting
 	}
-	return s.interim
+	return s.interim, now.Progress.Waiting
 }
 
 // Rescan starts the scan afresh.
@@ -42,7 +43,7 @@ func (s *Session) rescan() {
 	next := &scanning{stop: stop}
 	if last := s.scan; last != nil {
 		last.stop()
-		before := last.snapshot()
+		before, _ := last.snapshot()
 		if next.earlier = last.earlier; before.Progress.Complete {
 			next.earlier = before.Summary
 		}

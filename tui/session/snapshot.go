@@ -20,6 +20,8 @@ type Snapshot struct {
 	Compared   bool
 	ScanPaused bool
 	ScanRate   int
+	// ScanWaiting says why the scan is not advancing.
+	ScanWaiting string
 	// Doctor and History are never nil.
 	Doctor  *doctor.Snapshot
 	History *History
@@ -42,7 +44,8 @@ func (s *Session) Snapshot() Snapshot {
 		snapshot.Vitals = monitor.Snapshot()
 	}
 	if scan != nil {
-		snapshot.Keys, snapshot.Compared = scan.snapshot(), scan.earlier != nil
+		snapshot.Keys, snapshot.ScanWaiting = scan.snapshot()
+		snapshot.Compared = scan.earlier != nil
 	}
 	if job != nil {
 		snapshot.Job = job.snapshot()
