@@ -8,6 +8,9 @@ import (
 	"github.com/rdtop/rdtop/theme"
 )
 
+// meaningsFrom is the width that has room for the longest meaning.
+const meaningsFrom = 55
+
 // holder is one of the things that memory is divided among.
 type holder struct {
 	name, meaning string
@@ -63,8 +66,8 @@ func (m *model) holdersPane() pane {
 		for _, h := range m.largestHolders(height - 1) {
 			parts = append(parts, theme.Part{Role: h.role, Fraction: share(h.bytes, used)})
 			line := theme.Join(h.role.Of("■ "), theme.Plain.Of(h.name).Fit(11), theme.Strong.Of(units.Bytes(h.bytes)).Right(9), theme.Plain.Of(units.Percent(share(h.bytes, used))).Right(6))
-			if meaning := theme.Dim.Of("  " + h.meaning); line.Width()+meaning.Width() <= width {
-				line = append(line, meaning...)
+			if width >= meaningsFrom {
+				line = append(line, theme.Dim.Of("  "+h.meaning)...)
 			}
 			lines = append(lines, line)
 		}

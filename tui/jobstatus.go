@@ -39,6 +39,9 @@ func (m *model) describeJob(job *actions.Summary, width int) []theme.Line {
 		}
 	}
 	if job.Action == actions.Remedy {
+		if job.Reversible {
+			undo = theme.Plain.Of("the old settings are saved")
+		}
 		return slices.Concat(fact("What", theme.Plain.Of(brief(job.What)), width), fact("Stopped", theme.Warning.Of(job.Cause), width),
 			fact("Started", when, width), fact("Undo", undo, width))
 	}

@@ -17,6 +17,8 @@ const (
 	fewestGroupLines = 4
 	// wantedGroupLines is what gauges with nothing to report give way to.
 	wantedGroupLines = 7
+	// fewestChartLines is what the charts need, with the groups under them.
+	fewestChartLines = 24
 	// detailFrom is the width from which the group under the cursor is described beside the table.
 	detailFrom = 160
 )
@@ -70,7 +72,7 @@ func (o *overviewScreen) draw(m *model, width, height int) []theme.Line {
 		if len(nodes) > 1 {
 			spare -= min(len(nodes), height/4) + 1 + m.trim()
 		}
-		if m.roomy() && spare >= 28 {
+		if m.roomy() && spare >= fewestChartLines {
 			lines = append(lines, m.charts(width, spare)...)
 		} else {
 			compact := m.compactVitals(width-2*m.trim(), spare-m.trim()-wantedGroupLines)

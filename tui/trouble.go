@@ -12,7 +12,7 @@ import (
 )
 
 // Redis does not report CLIENT PAUSE. It only leaves the commands that it holds unanswered.
-const noReply = "no reply: CLIENT PAUSE or a slow command?"
+const noReply = "no reply (CLIENT PAUSE? a slow command?)"
 
 func stateBadge(state server.State) theme.Line {
 	return theme.CriticalBadge.Of(" " + strings.ToUpper(string(state)) + " ")
