@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/rdtop/rdtop/collectors/keyspace"
 	"github.com/rdtop/rdtop/collectors/scan"
 	"github.com/rdtop/rdtop/collectors/server"
@@ -57,14 +55,7 @@ func (v *visit) load(count int, command func(n int) []any) {
 func (v *visit) fill(prefix string, count, size int, options ...any) {
 	v.Helper()
 	value := strings.Repeat("v", size)
-	// While it evicts, Redis 8.8 now and then refuses a write although it has keys left to evict.
-	testserver.Await(v.T, "room for "+prefix, func() bool {
-		err := v.Load(v.Context(), count, func(n int) []any { return append([]any{"set", fmt.Sprint(prefix, ":", n), value}, options...) })
-		if !redis.IsOOMError(err) {
-			testserver.Check(v.T, err)
-		}
-		return err == nil
-	})
+	v.load(count, func(n int) []any { return append([]any{"set", fmt.Sprint(prefix, ":", n), value}, options...) })
 }
 
 func (v *visit) info(field string) int64 {
