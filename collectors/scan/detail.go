@@ -62,13 +62,7 @@ func (d *detailer) add(ctx context.Context, site server.Site, records []keyspace
 		return nil
 	}
 	q := &questions{ctx: ctx, site: site, detailer: d}
-	usage, noLengths := usageFigureOf(node), node.WhyNoLengths()
-	switch {
-	case d.touch:
-		noLengths = ""
-	case noLengths != "" && node.Can.Memory:
-		d.note("lengths are unknown: " + noLengths)
-	}
+	usage, lengths := usageFigureOf(node), d.asksLengths(node)
 	for _, r := range chosen {
 		name := string(r.Name)
 		if r.Type == "" {
@@ -84,7 +78,7 @@ func (d *detailer) add(ctx context.Context, site server.Site, records []keyspace
 	q.flush()
 
 	for _, r := range chosen {
-		if command, core := value.LengthCommand(r.Type); core && noLengths == "" && (!d.lean || !node.Can.Memory) {
+		if command, core := value.LengthCommand(r.Type); core && lengths {
 			q.number(1, func(length int64) { r.Elements = keyspace.Some(length) }, command, string(r.Name))
 		}
 		if sampledByServer(r) && r.Bytes >= resampleBytes {
@@ -103,6 +97,22 @@ func (d *detailer) add(ctx context.Context, site server.Site, records []keyspace
 		estimateSizes(node.Last().Info, chosen)
 	}
 	return q.err
+}
+
+// asksLengths decides whether to read lengths, and notes why not. Without MEMORY they stand in
+// for sizes, and [limitsOf] has the note.
+func (d *detailer) asksLengths(node *server.Node) bool {
+	why := node.WhyNoLengths()
+	switch {
+	case d.touch:
+		return true
+	case !node.Can.Memory:
+		return why == ""
+	case why != "":
+		d.note("lengths are unknown: " + why)
+		return false
+	}
+	return !d.lean
 }
 
 // choose returns the large keys and the sample. SCAN's order has nothing to do with a key's

@@ -10,7 +10,8 @@ func (n *Node) OnTheBrink() bool { return n.brink.Load().youngerThan(time.Minute
 func (i Info) onTheBrink() bool {
 	const little = 1 << 20
 	headroom, limited := i.Headroom()
-	return limited && 0 < headroom && headroom < little && i["evicted_keys"] == "0" && i.AtLeast("redis_version", 7, 0)
+	yetToEvict := i["evicted_keys"] == "0" && i["maxmemory_policy"] != "noeviction"
+	return limited && 0 < headroom && headroom < little && yetToEvict && i.AtLeast("redis_version", 7, 0)
 }
 
 // WhyNoLengths says why lengths should not be read in bulk, or nothing if they may be.
