@@ -258,3 +258,17 @@ func TestOnlyTheKeysThatAreDeniedStay(t *testing.T) {
 	b.do("acl", "setuser", "limited", "resetkeys", "~old:free:*")
 	b.counted(b.finish(plan), journal.Counts{Done: 30, Failed: 3})
 }
+
+func TestAKeyThatShrinksBelowTheSizeStaysThoughItsValueIsTheSame(t *testing.T) {
+	t.Parallel()
+	b := start(t)
+	// APPEND leaves as much room again, and SET gives it up.
+	text := strings.Repeat("x", 10_000)
+	b.do("set", "old:log", "x")
+	b.do("append", "old:log", text[1:])
+	request := deleting("old:")
+	request.Selector.MinSize = 15_000
+	plan := b.plan(request)
+	b.beforeWrites(func(int64) { b.do("set", "old:log", text) })
+	b.left(b.finish(plan), "old:log", "no longer matches")
+}

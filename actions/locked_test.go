@@ -1,6 +1,8 @@
 package actions_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"regexp"
 	"testing"
@@ -110,4 +112,22 @@ func TestJobsMakeDoWithOneConnection(t *testing.T) {
 	b.allDone(b.undo(b.run(expiring("old:", time.Minute)).ID), 301)
 	b.allDone(b.run(moving("old:", to)), 301)
 	to.holds(before)
+}
+
+func TestAGiantWhoseHoldingNameIsTakenStaysWithoutScripts(t *testing.T) {
+	t.Parallel()
+	b := start(t).asUser("~* +@all -@scripting")
+	b.grow("old:giant", "hash", giantLength)
+	giant := b.contents()["old:giant"]
+	b.do("set", "old:first", 1)
+	plan := b.plan(deleting("old:"))
+	b.beforeWrites(func(int64) {
+		jobs, _ := b.store.List()
+		sum := sha256.Sum256([]byte("old:giant"))
+		b.do("hset", fmt.Sprintf("old:giant:rdtop-working:%s-held:%x", jobs[0].ID, sum[:8]), "other", "value")
+	})
+	b.left(b.finish(plan), "old:giant", "kept changing")
+	if b.contents()["old:giant"] != giant {
+		t.Fatal("the giant has changed")
+	}
 }
