@@ -65,13 +65,19 @@ func oneLine(err error) string {
 	return strings.Join(pieces, `\`)
 }
 
-// withoutPassword rewords the flag parser's errors that would quote a password given to the wrong flag.
-func withoutPassword(_ *cobra.Command, err error) error {
+// rewordFlagError replaces the flag parser's errors that name Go's functions, or that would quote
+// a password given to the wrong flag.
+func rewordFlagError(_ *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" {
 		return errors.New("unknown flag: -" + unknown.GetSpecifiedName())
 	}
-	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && invalid.GetFlag().Name == "askpass" {
-		return errors.New("--askpass takes no value")
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		switch flag := invalid.GetFlag(); flag.Value.Type() {
+		case "bool":
+			return fmt.Errorf("--%s takes no value", flag.Name)
+		case "int", "int64":
+			return fmt.Errorf("--%s takes a whole number in plain digits", flag.Name)
+		}
 	}
 	return err
 }

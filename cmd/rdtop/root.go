@@ -26,7 +26,7 @@ The default is 127.0.0.1:6379.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(withoutPassword)
+	root.SetFlagErrorFunc(rewordFlagError)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
