@@ -16,7 +16,7 @@ const (
 	unlimited = math.MaxInt64
 	// ampleRoom is more than a job can fill between two checks of a node's health.
 	ampleRoom = 256 << 20
-	// ttlMargin covers one wave of TTLs, and the 25 KB that a server takes at the first use of a command.
+	// ttlMargin covers one wave of TTLs, and the 24 KB that a server takes at the first use of a command.
 	ttlMargin = 64 << 10
 )
 

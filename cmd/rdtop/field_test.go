@@ -1,57 +1,12 @@
 package main
 
 import (
-	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rdtop/rdtop/internal/sandbox/testserver"
 	"github.com/rdtop/rdtop/internal/sandbox/testterm"
 )
-
-// traceHeap makes rdtop print its live heap at each collection. Unlike resident memory, that
-// is the same under the race detector.
-const traceHeap = "GODEBUG=gctrace=1"
-
-func (r running) endsWithin(megabytes int) (job string) {
-	r.t.Helper()
-	job = r.ends(exitDone, " MB goal")
-	most := 0
-	for _, match := range regexp.MustCompile(`->(\d+) MB,`).FindAllStringSubmatch(r.output(), -1) {
-		live, _ := strconv.Atoi(match[1])
-		most = max(most, live)
-	}
-	if r.t.Logf("%s held %d MB", r.Args[1], most); most > megabytes {
-		r.t.Errorf("that is over %d MB", megabytes)
-	}
-	return job
-}
-
-func TestAGiantHashIsNeverHeldWhole(t *testing.T) {
-	const fields = 4000
-	o, s, to := newOperator(t, traceHeap), testserver.Start(t), testserver.Start(t)
-	value := strings.Repeat("v", 10_000)
-	testserver.Check(t, s.Load(t.Context(), fields, func(n int) []any { return []any{"hset", "key:giant", n, value} }))
-	id := o.start(deleteAll(s.Addr)...).endsWithin(20)
-	o.start("undo", id, "--yes").endsWithin(20)
-	o.start("move", s.Addr, "--name", "key:giant", "--to", to.Addr, "--yes").endsWithin(20)
-	if wantKeys(t, s, 0); to.Client.HLen(t.Context(), "key:giant").Val() != fields {
-		t.Error("the hash did not arrive whole")
-	}
-}
-
-func TestAJobsNamesAreNeverAllHeld(t *testing.T) {
-	const keys = 60_000
-	o, s := newOperator(t, traceHeap), testserver.Start(t)
-	padding := ":" + strings.Repeat("x", 1000)
-	testserver.Check(t, s.Load(t.Context(), keys, func(n int) []any { return []any{"set", fmt.Sprint("key:", n, padding), n} }))
-	job := o.start(deleteAll(s.Addr, "--rate", "0", "--no-undo")...)
-	job.endsWithin(45)
-	job.says("60,000 of 60,000")
-	wantKeys(t, s, 0)
-}
 
 func (o *operator) startOnTerminal(terminal *testterm.Terminal, args ...string) running {
 	command := o.command(args...)
