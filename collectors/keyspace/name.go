@@ -2,8 +2,8 @@ package keyspace
 
 import (
 	"encoding/hex"
+	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -39,27 +39,35 @@ func (n *Name) UnmarshalText(text []byte) error {
 // Spell makes any bytes from a server or a file safe to show. Printable UTF-8 stands as it
 // is, a backslash is doubled, and any other byte becomes \xNN.
 func Spell(raw string) string {
-	var spelt []byte
-	copied := 0
-	for at := 0; at < len(raw); {
-		r, size := utf8.DecodeRuneInString(raw[at:])
-		if r != '\\' && unicode.IsPrint(r) && (r != utf8.RuneError || size > 1) {
-			at += size
-			continue
-		}
-		spelt = append(spelt, raw[copied:at]...)
-		if r == '\\' {
-			spelt = append(spelt, `\\`...)
-		} else {
-			spelt = hex.AppendEncode(append(spelt, `\x`...), []byte{raw[at]})
-		}
-		at++
-		copied = at
-	}
-	if spelt == nil {
+	const hexDigits = "0123456789abcdef"
+	at := plainLength(raw)
+	if at == len(raw) {
 		return raw
 	}
-	return string(append(spelt, raw[copied:]...))
+	spelt := append(make([]byte, 0, at+4*(len(raw)-at)), raw[:at]...)
+	for at < len(raw) {
+		if b := raw[at]; b == '\\' {
+			spelt = append(spelt, b, b)
+		} else {
+			spelt = append(spelt, '\\', 'x', hexDigits[b>>4], hexDigits[b&15])
+		}
+		rest := raw[at+1:]
+		plain := plainLength(rest)
+		spelt, at = append(spelt, rest[:plain]...), at+1+plain
+	}
+	return string(spelt)
+}
+
+// plainLength measures the text at the start that is its own spelling.
+func plainLength(raw string) int {
+	for at, r := range raw {
+		switch {
+		case ' ' <= r && r <= '~' && r != '\\':
+		case r <= '\x7f', r == utf8.RuneError && !strings.HasPrefix(raw[at:], "\ufffd"), !strconv.IsPrint(r):
+			return at
+		}
+	}
+	return len(raw)
 }
 
 // ParseName reverses [Spell]. A backslash that starts neither \\ nor \xNN stands for itself,
