@@ -1,11 +1,13 @@
 package actions
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rdtop/rdtop/actions/journal"
 	"github.com/rdtop/rdtop/actions/rebuild"
@@ -115,9 +117,16 @@ func (r *run) stageLarge(ctx context.Context, t *task, pieces chunks) error {
 	if err := r.sweep(ctx, t.to, s.name); err != nil {
 		return err
 	}
+	// Each chunk is written while the next is read.
+	var writing errgroup.Group
+	defer func() { _ = writing.Wait() }()
 	for chunk, err := range pieces {
-		if err != nil {
+		if err := cmp.Or(writing.Wait(), err); err != nil {
 			return err
+		}
+		if s.Failure() != nil {
+			s.judge(t)
+			return nil
 		}
 		if room, err := roomNow(ctx, t.to.Node); err != nil {
 			return err
@@ -125,13 +134,11 @@ func (r *run) stageLarge(ctx context.Context, t *task, pieces chunks) error {
 			r.noRoom(t)
 			return nil
 		}
-		if err := t.to.Work(ctx, s.Commands(ctx, chunk)...); err != nil {
-			return err
-		}
-		if s.Failure() != nil {
-			s.judge(t)
-			return nil
-		}
+		cmds := s.Commands(ctx, chunk)
+		writing.Go(func() error { return t.to.Work(ctx, cmds...) })
+	}
+	if err := writing.Wait(); err != nil {
+		return err
 	}
 	if err := t.to.Work(ctx, r.lastCommands(ctx, t, s)...); err != nil {
 		return err
