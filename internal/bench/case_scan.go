@@ -73,8 +73,12 @@ func (r *rig) scan() error {
 	if err := r.race(ours, memkeys, keystats); err != nil {
 		return err
 	}
-	r.out.add(faster(ours, memkeys, 5), faster(ours, keystats, 2), noSlower(ours, "the server's CPU time for it", ours.serverCPU, 1.2))
+	r.out.add(faster(ours, memkeys, 5), faster(ours, keystats, 2), againstTheServer(ours))
 	return nil
+}
+
+func againstTheServer(scan *contender) row {
+	return noSlower(scan, "the server's CPU time for it", scan.serverCPU, 1.2)
 }
 
 func (r *rig) sample() error {

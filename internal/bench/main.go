@@ -32,8 +32,8 @@ type settings struct {
 type benchCase struct {
 	name string
 	run  func(*rig) error
-	// alone marks a case with no peer to alternate with. It runs once, unless asked for by name.
-	alone bool
+	// once marks a case that is slow or has no peer. It is repeated only if asked for by name.
+	once bool
 }
 
 var cases = []benchCase{
@@ -52,7 +52,7 @@ var cases = []benchCase{
 	{"undo", (*rig).undo, true},
 	{"resume", (*rig).resume, true},
 	{"rate", (*rig).rate, true},
-	{"harm", (*rig).harm, false},
+	{"harm", (*rig).harm, true},
 	{"network", (*rig).network, false},
 	{"tui", (*rig).tui, true},
 	{"tui-jobs", (*rig).tuiJobs, true},
@@ -84,7 +84,7 @@ func parseFlags(args []string) (*settings, error) {
 	servers := flags.String("servers", "", "server programs, with commas between (default $RDTOP_SERVER, or one on PATH)")
 	flags.StringVar(&s.dumpServer, "dump-server", "", "the server program that writes the dump; hdt3213/rdb reads none from after Redis 7.4")
 	flags.StringVar(&s.rdtop, "rdtop", "", "the rdtop program (default: build it)")
-	flags.IntVar(&s.repeats, "repeats", 0, "runs of each command; a case without peers runs once unless -cases names it (default 3, or 1 for 1,000 keys)")
+	flags.IntVar(&s.repeats, "repeats", 0, "runs of each command; a case that is slow or has no peer runs once unless -cases names it (default 3, or 1 for 1,000 keys)")
 	flags.DurationVar(&s.rest, "rest", 0, "how long to watch the TUI at rest; 1h shows whether its memory is flat (default 10s)")
 	_ = flags.Parse(args)
 	if flags.NArg() > 0 || s.repeats < 0 {

@@ -51,7 +51,7 @@ func (r *rig) runCases(chosen []benchCase) (err error) {
 			break
 		}
 		r.runs = cmp.Or(r.settings.repeats, scaled(r, 1, 3))
-		if c.alone && len(r.settings.cases) == len(cases) {
+		if c.once && len(r.settings.cases) == len(cases) {
 			r.runs = 1
 		}
 		if err = r.restore(); err == nil {
