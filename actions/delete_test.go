@@ -272,3 +272,14 @@ func TestAKeyThatShrinksBelowTheSizeStaysThoughItsValueIsTheSame(t *testing.T) {
 	b.beforeWrites(func(int64) { b.do("set", "old:log", text) })
 	b.left(b.finish(plan), "old:log", "no longer matches")
 }
+
+func TestALopsidedKeyIsAsLargeToAJobAsToItsPlan(t *testing.T) {
+	t.Parallel()
+	// MEMORY USAGE judges a list by its first nodes, and here each element is a node.
+	b := start(t, "list-max-ziplist-size 1")
+	b.do("eval", "for i = 1, 300 do redis.call('rpush', KEYS[1], string.rep('x', i > 200 and 20000 or 1)) end return 1", 1, "old:list")
+	request := deleting("old:")
+	request.Selector.MinSize = 1 << 20
+	b.allDone(b.run(request), 1)
+	b.holds(nil)
+}

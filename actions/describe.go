@@ -98,9 +98,9 @@ func (p *Plan) warnOfKeys(found *findings) {
 	switch {
 	case found.recent == 0:
 	case found.sampled >= found.seen:
-		p.warn("%s of these were used in the last hour", units.Count(min(found.recent, p.Keys)))
+		p.warn("%s used in the last hour", countOf(min(found.recent, p.Keys), "key"))
 	default:
-		p.warn("about %s of these were used in the last hour", units.Count(max(1, p.Keys*found.recent/found.sampled)))
+		p.warn("about %s used in the last hour", countOf(max(1, p.Keys*found.recent/found.sampled), "key"))
 	}
 	if found.delicate.count > 0 {
 		p.warn("%s named like a lock or a queue: %s", countOf(found.delicate.count, "key"), found.delicate.show(maxExamples))

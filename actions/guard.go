@@ -89,7 +89,7 @@ func (r *run) guarded(ctx context.Context, site server.Site, w *watch, tasks []*
 		w.close(ctx)
 	}
 	cost, run := costOfName, r.inTransaction
-	if g.value {
+	if g.value || g.conditions.MinSize > 0 {
 		cost = costOfValue
 	}
 	if can.lua {

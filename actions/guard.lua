@@ -3,7 +3,7 @@
 -- The reply is hits, misses and commands, then a code or an error message for each key.
 local WRITTEN, GONE, CHANGED = 0, 1, 2
 local expiryCommand, slack = ARGV[1], tonumber(ARGV[2])
-local wantedType, minSize, minIdle = ARGV[3], tonumber(ARGV[4]), tonumber(ARGV[5])
+local wantedType, minIdle, minSize, samples = ARGV[3], tonumber(ARGV[4]), tonumber(ARGV[5]), ARGV[6]
 local call, sha1, type = redis.pcall, redis.sha1hex, type
 local hits, misses, commands = 0, 0, 0
 
@@ -30,7 +30,7 @@ local function attempt(name, expected, reader, digest, verb, operand)
   end
   if wantedType ~= '' and lookUp('type', name).ok ~= wantedType then return CHANGED end
   if minSize > 0 then
-    local size = call('memory', 'usage', name)
+    local size = call('memory', 'usage', name, 'samples', samples)
     commands = commands + 1
     if type(size) ~= 'number' or size < minSize then return CHANGED end
   end
@@ -58,7 +58,7 @@ local function attempt(name, expected, reader, digest, verb, operand)
 end
 
 local results, count = { 0, 0, 0 }, 3
-for i = 6, #ARGV, 6 do
+for i = 7, #ARGV, 6 do
   count = count + 1
   results[count] = attempt(ARGV[i], tonumber(ARGV[i + 1]), ARGV[i + 2], ARGV[i + 3], ARGV[i + 4], ARGV[i + 5])
 end

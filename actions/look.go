@@ -37,8 +37,11 @@ func examine(ctx context.Context, site server.Site, tasks []*task, conditions ke
 }
 
 func measure(ctx context.Context, site server.Site, tasks []*task, conditions keyspace.Conditions, withType bool) error {
-	query := keyspace.Query{EveryType: withType, EveryIdle: conditions.Idle > 0}
-	for batch := range batches(tasks, costOfLook, batchLimit(site.Node)) {
+	query, cost := keyspace.Query{EveryType: withType, Selector: &keyspace.Selector{Conditions: conditions}}, costOfLook
+	if conditions.MinSize > 0 {
+		cost = func(t *task) int64 { return costOfLook(t) + t.Bytes }
+	}
+	for batch := range batches(tasks, cost, batchLimit(site.Node)) {
 		records, refused, err := scan.Measure(ctx, site, namesOf(batch), query)
 		if err != nil {
 			return err
@@ -62,7 +65,7 @@ func measure(ctx context.Context, site server.Site, tasks []*task, conditions ke
 func costOfLook(t *task) int64 { return commandBytes/2 + 3*int64(len(t.Name)) }
 
 // findLarge marks the values that must not be read or freed in one command. A collection's
-// size is only sampled, so it is judged by its length, and then measured in full.
+// size may only be sampled, and then it is judged by its length, and measured in full.
 func findLarge(ctx context.Context, site server.Site, tasks []*task, canDump bool) error {
 	largeBytes, maxLength := limitsOf(site.Node).largeBytes, int64(maxSmallLength)
 	if !site.Node.Can.Memory {
@@ -72,7 +75,8 @@ func findLarge(ctx context.Context, site server.Site, tasks []*task, canDump boo
 	for _, t := range tasks {
 		_, core := value.LengthCommand(t.record.Type)
 		isString := t.record.Type == keyspace.String
-		if t.large = t.record.Bytes > largeBytes || !isString && !canDump; core && !isString && !t.large {
+		exact := isString || site.Node.Can.Memory && t.record.Bytes <= scan.ExactBytes
+		if t.large = t.record.Bytes > largeBytes || !isString && !canDump; core && !exact && !t.large {
 			collections = append(collections, t)
 		}
 	}
@@ -80,9 +84,8 @@ func findLarge(ctx context.Context, site server.Site, tasks []*task, canDump boo
 		command, _ := value.LengthCommand(t.record.Type)
 		return redis.NewIntCmd(ctx, command, string(t.Name))
 	}, func(t *task, length *redis.IntCmd) {
-		const defaultSamples = 5
 		t.record.Elements, t.large = keyspace.Some(length.Val()), length.Val() > maxLength
-		if !t.large && site.Node.Can.Memory && (length.Val() > defaultSamples || t.record.Type == keyspace.Stream) {
+		if !t.large && site.Node.Can.Memory {
 			sampled = append(sampled, t)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rdtop/rdtop/collectors/scan"
 	"github.com/rdtop/rdtop/collectors/server"
 )
 
@@ -49,9 +50,9 @@ func newGuardScript(ctx context.Context, site server.Site, tasks []*task, g guar
 		now, _ := node.Last().Clock()
 		expiryCommand, since = "pttl", now-clockJitter
 	}
-	args := make([]any, 0, 8+6*len(tasks))
+	args := make([]any, 0, 9+6*len(tasks))
 	args = append(args, "eval", guardSource, 0, expiryCommand, expirySlack(node),
-		string(conditions.Type), conditions.MinSize, int64(conditions.Idle.Seconds()))
+		string(conditions.Type), int64(conditions.Idle.Seconds()), conditions.MinSize, scan.MostSamples)
 	for _, t := range tasks {
 		expected, reader, digest := int64(-1), "", ""
 		if t.record.HasTTL() {

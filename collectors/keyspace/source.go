@@ -30,8 +30,6 @@ type Query struct {
 	EveryDetail bool
 	// EveryType asks for the type of every key.
 	EveryType bool
-	// EveryIdle asks for the idle time of every key, where the source has it.
-	EveryIdle bool
 }
 
 // Batch is some records, and how far the source had come when it emitted them.

@@ -141,7 +141,7 @@ func TestScanReplicaKeepsOffThePrimary(t *testing.T) {
 
 	testserver.StartReplica(t, primary)
 	testserver.Await(t, "the replica", func() bool { return primary.Info(t.Context()).Nested("slave0")["state"] == "online" })
-	got := stream(t, live, keyspace.Query{EveryIdle: true})
+	got := stream(t, live, keyspace.Query{EveryDetail: true})
 	if got.wantExactly(t, 500); calls(t, primary, "scan") != 0 || got.record("key:0").Idle.Known {
 		t.Errorf("%d SCANs on the primary; record %+v", calls(t, primary, "scan"), got.record("key:0"))
 	}

@@ -22,11 +22,14 @@ const (
 	firstKeys = 1000
 
 	// By default MEMORY USAGE judges a collection by 5 elements. A large one is asked again
-	// with more, and one that may top the list with as many as take about a millisecond.
+	// with more, and one that may be among the topKeys with the most.
 	resampleBytes = 2 << 10
 	moreSamples   = 128
-	mostSamples   = 10_000
 	topKeys       = 100
+	// MostSamples is as many elements as MEMORY USAGE can look at in about a millisecond.
+	MostSamples = 10_000
+	// ExactBytes is the size up to which [Measure] has seen every element, since none takes under 8 bytes.
+	ExactBytes = 8 * moreSamples
 )
 
 // detailer adds type, encoding, use and length to the records that deserve the cost.
@@ -89,7 +92,7 @@ func (d *detailer) add(ctx context.Context, site server.Site, records []keyspace
 
 	for _, r := range chosen {
 		if sampledByServer(r) && r.Bytes >= largeBytes && (!r.Elements.Known || r.Elements.Value > moreSamples) && d.top.admit(r.Bytes) {
-			q.resize(r, mostSamples)
+			q.resize(r, MostSamples)
 		}
 	}
 	q.flush()

@@ -54,7 +54,7 @@ func (s *shard) examine(ctx context.Context, form *sheet, site server.Site, name
 }
 
 func (s *shard) examineAt(ctx context.Context, form *sheet, site server.Site, names []keyspace.Name) ([]keyspace.Record, Refusals, error) {
-	records, refused, err := form.fill(ctx, site, names, s.query)
+	records, refused, err := form.fill(ctx, site, names, asksOf(site.Node, s.query))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -16,7 +16,7 @@ func (s *Scanner) Inspect(ctx context.Context, key keyspace.Key) (keyspace.Inspe
 		return found, err
 	}
 	query := keyspace.Query{EveryDetail: true, EveryType: true}
-	records, refused, err := new(sheet).fill(ctx, site, []keyspace.Name{key.Name}, query)
+	records, refused, err := new(sheet).fill(ctx, site, []keyspace.Name{key.Name}, asksOf(site.Node, query))
 	switch {
 	case err != nil:
 		return found, err

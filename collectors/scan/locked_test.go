@@ -137,7 +137,7 @@ func TestMeasureTellsGoneFromDenied(t *testing.T) {
 	testserver.Do(t, s, "pexpireat", "key:1", expiry)
 	node := testserver.Connect(t, asUser(t, s, "~key:* +@all")).Nodes()[0]
 
-	records, refused, err := scan.Measure(t.Context(), node.DB(0), []keyspace.Name{"key:gone", "theirs", "key:1"}, keyspace.Query{EveryType: true, EveryIdle: true})
+	records, refused, err := scan.Measure(t.Context(), node.DB(0), []keyspace.Name{"key:gone", "theirs", "key:1"}, keyspace.Query{EveryType: true, Selector: &keyspace.Selector{Conditions: keyspace.Conditions{Idle: 1}}})
 	if err != nil || len(records) != 1 || len(refused) != 1 || !server.IsKeyDenied(refused["theirs"]) {
 		t.Fatalf("records %+v, refused %v, error %v", records, refused, err)
 	}

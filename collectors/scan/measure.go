@@ -21,13 +21,18 @@ type Refusals map[keyspace.Name]error
 // Measure returns the records of the named keys that exist, in their order. A key that is in
 // neither result is gone. The query's selector says what must be known, but leaves out nothing.
 //
-// It takes one round trip, as bulk work, and touches no key. With EveryDetail, or on a node
-// without MEMORY, it takes a few more. Where the node has no PEXPIRETIME, ExpiresAt can be
-// late by a round trip or two, and is never early.
+// It sizes collections with more care than a scan's first look does, and with the most if the
+// selector has a least size. It takes one round trip, as bulk work, and touches no key.
+// With EveryDetail, or on a node without MEMORY, it takes a few more. Where the node has no
+// PEXPIRETIME, ExpiresAt can be late by a round trip or two, and is never early.
 func Measure(ctx context.Context, site server.Site, names []keyspace.Name, query keyspace.Query) ([]keyspace.Record, Refusals, error) {
 	form := spareSheets.Get().(*sheet)
 	defer spareSheets.Put(form)
-	records, refused, err := form.fill(ctx, site, names, query)
+	asks := asksOf(site.Node, query)
+	if asks.samples = moreSamples; query.Selector != nil && query.Selector.MinSize > 0 {
+		asks.samples = MostSamples
+	}
+	records, refused, err := form.fill(ctx, site, names, asks)
 	records = slices.Clone(records)
 	if err == nil && (query.EveryDetail || !site.Node.Can.Memory) {
 		err = newDetailer(query, func(string) {}).add(ctx, site, records)
@@ -49,8 +54,10 @@ type sheet struct {
 // asks says which commands a row has.
 type asks struct {
 	size, kind bool
-	expiry     string
-	usage      usageFigure
+	// samples is how many elements a size goes by, or 0 for the server's default.
+	samples int
+	expiry  string
+	usage   usageFigure
 }
 
 type row struct {
@@ -72,7 +79,7 @@ func asksOf(node *server.Node, query keyspace.Query) asks {
 	if query.Lean && a.size && !conditions.NoTTL {
 		a.expiry = ""
 	}
-	if query.EveryIdle || conditions.Idle > 0 {
+	if conditions.Idle > 0 {
 		a.usage = usageFigureOf(node)
 	}
 	return a
@@ -81,7 +88,11 @@ func asksOf(node *server.Node, query keyspace.Query) asks {
 func (s *sheet) addRow(ctx context.Context) {
 	r := &row{}
 	if s.asks.size {
-		r.size = redis.NewIntCmd(ctx, "memory", "usage", &r.name)
+		args := []any{"memory", "usage", &r.name}
+		if s.asks.samples > 0 {
+			args = append(args, "samples", s.asks.samples)
+		}
+		r.size = redis.NewIntCmd(ctx, args...)
 		s.cmds = append(s.cmds, r.size)
 	}
 	if s.asks.expiry != "" {
@@ -100,11 +111,11 @@ func (s *sheet) addRow(ctx context.Context) {
 }
 
 // fill asks about the names. The records are valid until the next call.
-func (s *sheet) fill(ctx context.Context, site server.Site, names []keyspace.Name, query keyspace.Query) ([]keyspace.Record, Refusals, error) {
+func (s *sheet) fill(ctx context.Context, site server.Site, names []keyspace.Name, asks asks) ([]keyspace.Record, Refusals, error) {
 	if len(names) == 0 {
 		return nil, nil, nil
 	}
-	if asks := asksOf(site.Node, query); asks != s.asks {
+	if asks != s.asks {
 		*s = sheet{asks: asks}
 	}
 	for i, name := range names {

@@ -116,7 +116,7 @@ func (p previewer) affordable(ctx context.Context) (count int64, whole bool, err
 	}
 	bytes := max(head.Val(), p.found.Bytes)
 	if bytes <= p.budget {
-		return keyspace.PreviewItems, p.found.Elements.Value <= mostSamples, nil
+		return keyspace.PreviewItems, p.found.Elements.Value <= MostSamples, nil
 	}
 	// A large mean can be one huge element among small ones, so it rules out even the first.
 	const margin = 16
