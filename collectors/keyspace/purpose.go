@@ -22,18 +22,35 @@ func LooksLikeQueue(name Name) bool {
 	return hasWord(name, queueWords) || isAnyOf(string(name), queueNames)
 }
 
-// hasWord looks at each run of letters; a capital after a small letter starts a new one.
+// hasWord looks at each run of letters that has one past f, as all the words do. That passes
+// quickly over hex ids, whose runs are short and many.
 func hasWord(name Name, words []string) bool {
-	for rest := string(name); rest != ""; {
-		skipped, _ := until(rest, lower|upper)
-		rest = rest[skipped:]
-		capitals := span(rest, upper)
-		length := capitals + span(rest[capitals:], lower)
-		// In DBLock, the last capital starts the second word.
-		if isAnyOf(rest[:length], words) || capitals > 1 && length > capitals && isAnyOf(rest[capitals-1:length], words) {
+	for rest := string(name); ; {
+		start, _ := until(rest, lowerRest|upperRest)
+		if start == len(rest) {
+			return false
+		}
+		end := start + span(rest[start:], lower|upper)
+		for start > 0 && kinds[rest[start-1]]&(lower|upper) != 0 {
+			start--
+		}
+		if runHasWord(rest[start:end], words) {
 			return true
 		}
-		rest = rest[length:]
+		rest = rest[end:]
+	}
+}
+
+// runHasWord cuts letters into words: a capital after a small letter starts a new one.
+func runHasWord(letters string, words []string) bool {
+	for letters != "" {
+		capitals := span(letters, upper)
+		length := capitals + span(letters[capitals:], lower)
+		// In DBLock, the last capital starts the second word.
+		if isAnyOf(letters[:length], words) || capitals > 1 && length > capitals && isAnyOf(letters[capitals-1:length], words) {
+			return true
+		}
+		letters = letters[length:]
 	}
 	return false
 }
