@@ -120,6 +120,8 @@ func (s *Session) propose(ctx context.Context, to *server.Target, plan planner) 
 		s.mu.Unlock()
 	}
 	p := &Proposal{confirmed: make(chan struct{}), started: make(chan error, 1), withdrawn: ctx.Done()}
+	s.planning.Add(1)
+	defer s.planning.Add(-1)
 	if p.Plan, err = plan(servers); err != nil {
 		hangUp()
 		return nil, err

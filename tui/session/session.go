@@ -5,6 +5,7 @@ package session
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rdtop/rdtop/actions"
@@ -51,6 +52,8 @@ type Session struct {
 	throttle *server.Throttle
 	// listing keeps an older reading of the history from replacing a newer one.
 	listing sync.Mutex
+	// planning counts the plans being made.
+	planning atomic.Int32
 
 	mu sync.Mutex
 	// trouble says why there is no connection yet.
@@ -98,7 +101,7 @@ func (s *Session) watchServer() {
 	s.topology, s.monitor = topology, monitor
 	if s.options.Dump == nil {
 		scanner := scan.New(topology, s.throttle)
-		examiner := doctor.New(topology, monitor, scanner)
+		examiner := doctor.New(topology, monitor, background{scanner, s})
 		scanner.Patience = scanPatience
 		s.source, s.doctor = scanner, examiner
 		s.rescan()
