@@ -28,7 +28,7 @@ func (r *rig) tui() error {
 				f.duration(firstTableName, o.sinceOpened(regexp.QuoteMeta(r.data.label)), 0)
 				whole := r.awaitScan(o)
 				f.duration("TUI: whole scan", whole, 0)
-				f.flow("TUI: output while scanning", len(o.Look().Output), whole, 20_000)
+				f.flow("TUI: output while scanning", len(o.Look().Output), max(whole, time.Second), 20_000)
 				r.watchRest(o, f)
 				r.pressKeys(o, f)
 				f.duration("TUI: the doctor's findings", o.press("4", `Findings`), 0)
@@ -60,9 +60,9 @@ func (r *rig) rescan(o *operator) time.Duration {
 }
 
 func (r *rig) watchRest(o *operator, f *figures) {
+	length := cmp.Or(r.settings.rest, scaled(r, 2*time.Second, 10*time.Second))
 	// The doctor takes a closer look once a scan has ended.
-	o.pause(scaled(r, 0, 2*time.Second))
-	length := cmp.Or(r.settings.rest, scaled(r, 500*time.Millisecond, 10*time.Second))
+	o.pause(2 * time.Second)
 	cpuBefore, memoryBefore, outputBefore := cpuOf(o.pid), memoryOf(o.pid, "VmRSS"), len(o.Look().Output)
 	o.pause(length)
 	f.flow("TUI: output at rest", len(o.Look().Output)-outputBefore, length, 2000)
