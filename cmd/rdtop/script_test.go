@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
@@ -18,7 +20,17 @@ import (
 )
 
 // TestMain puts rdtop on PATH, for scripts and for tests that run it with exec.Command.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"rdtop": main}) }
+func TestMain(m *testing.M) { testscript.Main(hearingHangUps{m}, map[string]func(){"rdtop": main}) }
+
+// hearingHangUps lets the tests run under nohup: children inherit an ignored signal, but not a handled one.
+type hearingHangUps struct{ *testing.M }
+
+func (m hearingHangUps) Run() int {
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	return m.M.Run()
+}
 
 // TestScripts runs testdata/script/*.txtar. Besides testscript's own commands there are:
 //
