@@ -120,14 +120,19 @@ func TestCollisionsStayUnlessTheyAreToBeReplaced(t *testing.T) {
 	}
 }
 
-func TestARetryUnderReplaceKeepsTheDestinationsOwnValue(t *testing.T) {
-	t.Parallel()
-	b, to := start(t), start(t)
+// planReplacing plans to move old:1, which holds "first", over one that holds "theirs".
+func planReplacing(t *testing.T) (b, to *bench, plan *actions.Plan) {
+	b, to = start(t), start(t)
 	b.do("set", "old:1", "first")
 	to.do("set", "old:1", "theirs")
 	request := moving("old:", to)
 	request.Replace = true
-	plan := b.plan(request)
+	return b, to, b.plan(request)
+}
+
+func TestARetryUnderReplaceKeepsTheDestinationsOwnValue(t *testing.T) {
+	t.Parallel()
+	b, to, plan := planReplacing(t)
 	b.beforeWrites(func(call int64) {
 		if call == 1 {
 			b.do("set", "old:1", "second")
@@ -237,12 +242,7 @@ func TestADestinationThatFillsUpAtTheLastMomentIsNamed(t *testing.T) {
 
 func TestEveryValueReplacedOverTwoRunsCanBeReached(t *testing.T) {
 	t.Parallel()
-	b, to := start(t), start(t)
-	b.do("set", "old:1", "first")
-	to.do("set", "old:1", "theirs")
-	request := moving("old:", to)
-	request.Replace = true
-	plan := b.plan(request)
+	b, to, plan := planReplacing(t)
 	b.beforeWrites(func(call int64) {
 		switch call {
 		case 1:

@@ -12,10 +12,11 @@ import (
 
 const noCap = `Pace +no cap`
 
-// atRate goes from the first question of a plan's form to its rate, and submits it.
-func atRate(keysPerSecond int) string {
-	return backTab + backTab + clearLine + strconv.Itoa(keysPerSecond) + enter
-}
+// submitRate replaces the rate under the cursor, and submits the form.
+func submitRate(keysPerSecond int) string { return clearLine + strconv.Itoa(keysPerSecond) + enter }
+
+// atRate is submitRate from the first question of a plan's form.
+func atRate(keysPerSecond int) string { return backTab + backTab + submitRate(keysPerSecond) }
 
 // tuiJobs acts on the victims as a user would, on shapes where one filter shows just them.
 func (r *rig) tuiJobs() error {
@@ -37,7 +38,7 @@ func (r *rig) tuiJobs() error {
 			o.check(r.victimsGone(outcome{}))
 
 			o.press("U", `to start`)
-			o.press("/"+backTab+clearLine+"0"+enter, noCap)
+			o.press("/"+backTab+submitRate(0), noCap)
 			f.duration("TUI: undo, uncapped", o.confirm(`UNDO done`), 0)
 			o.check(expect("keys after undo", r.held(), r.data.firstKeys))
 			f.peak("TUI: peak memory with those jobs", o.pid)
@@ -58,7 +59,7 @@ func (r *rig) tuiJobs() error {
 			o.confirm(`cap 1/s`)
 			o.press("x", `R resume`)
 			o.press("R", `to start`)
-			o.press("/"+clearLine+"0"+enter, noCap)
+			o.press("/"+submitRate(0), noCap)
 			f.duration("TUI: resume, uncapped", o.confirm(`DELETE done`), 0)
 			o.check(r.victimsGone(outcome{}))
 		},

@@ -81,12 +81,13 @@ func (d *dataset) count(c command) {
 func (d *dataset) rewritingVictims() iter.Seq[command] {
 	if d.victimCommands == nil {
 		for c := range d.commands {
-			if d.isVictim(c) && c.fresh {
+			if !d.isVictim(c) {
+				continue
+			}
+			if c.fresh {
 				d.victimCommands = append(d.victimCommands, command{key: c.key, args: []any{"del", c.key}, fresh: true})
 			}
-			if c.fresh = false; d.isVictim(c) {
-				d.victimCommands = append(d.victimCommands, c)
-			}
+			d.victimCommands = append(d.victimCommands, command{args: c.args, key: c.key})
 		}
 	}
 	return slices.Values(d.victimCommands)
